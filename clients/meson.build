@@ -1,0 +1,5 @@
+subdir('judge')
+subdir('c')
+subdir('bot')
+subdir('arena')
+subdir('load')

@@ -1,0 +1,41 @@
+project(
+  'connectn',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: [
+    'c_std=c11',
+    'buildtype=debugoptimized',
+    'warning_level=2',
+    'b_lundef=false',
+  ],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DCN_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-Wshadow',
+    '-Wstrict-prototypes',
+    '-Wmissing-prototypes',
+    '-Wundef',
+    '-Wvla',
+    '-Wwrite-strings',
+    '-Wformat=2',
+    '-fno-semantic-interposition',
+  ),
+  language: 'c',
+)
+root_include = include_directories('.')
+pkgconfig = import('pkgconfig')
+math_dep = cc.find_library('m', required: false)
+
+subdir('core')
+subdir('protocol')
+subdir('server')
+subdir('clients')
+if not get_option('tests').disabled()
+  subdir('tests')
+endif

@@ -1,0 +1,3 @@
+subdir('judge')
+subdir('engine')
+subdir('net')
