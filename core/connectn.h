@@ -23,6 +23,7 @@ extern "C" {
 #endif
 
 #define CN_PLAYER_MAX 2147483647 /* Players count from 1. */
+#define CN_PIECES_MAX 2147483647 /* On one board. A move past it gets CN_NO_MEMORY. */
 
 /* What became of a move. Errors are negative, and leave the board as it was. */
 enum cn_result {
@@ -56,7 +57,9 @@ struct cn_piece {
 
 struct cn_landing {
     uint32_t row;
-    /* Set only by a win: the two ends of the whole run, the left (or else lower) one first. */
+    /* Set only by a win: the two ends of the whole run, the left (or else lower) one first. Of
+     * several runs it is the longest, and of equals the first of: level, upright, rising, falling.
+     */
     struct cn_cell line[2];
 };
 
@@ -75,7 +78,7 @@ CN_API void cn_board_destroy(struct cn_board *board); /* Accepts NULL. */
 /* Drops a piece, and says whether it is part of `n` in a row. Play may go on after a win. */
 CN_API enum cn_result cn_board_insert(struct cn_board *board, int64_t col, uint32_t player);
 
-/* The same, and on success fills `landing`. */
+/* The same, and on success fills `landing` unless it is NULL. */
 CN_API enum cn_result cn_board_drop(struct cn_board *board, int64_t col, uint32_t player,
                                     struct cn_landing *landing);
 

@@ -1,1 +1,1 @@
-board_sources = files()
+board_sources = files('board.c', 'columns.c', 'history.c')
