@@ -1,0 +1,1 @@
+executable('weigh', 'weigh.c', dependencies: core_dep)
