@@ -1,3 +1,4 @@
+subdir('base')
 subdir('board')
 subdir('engine')
 subdir('room')
@@ -17,7 +18,7 @@ pkgconfig.generate(libconnectn, description: 'Connect-N on a board that may be e
 core_dep = declare_dependency(
   link_with: static_library(
     'core',
-    board_sources + engine_sources + room_sources,
+    base_sources + board_sources + engine_sources + room_sources,
     include_directories: root_include,
     gnu_symbol_visibility: 'hidden',
   ),

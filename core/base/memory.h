@@ -1,0 +1,25 @@
+/* Allocation for everything but the installed library, which reports failure to its caller.
+ * The server keeps below a memory limit and loses nothing by a restart, so here it is fatal. */
+#ifndef CN_CORE_BASE_MEMORY_H
+#define CN_CORE_BASE_MEMORY_H
+#include <stddef.h>
+
+#define CN_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define CN_CONTAINER_OF(pointer, type, field) ((type *)((char *)(pointer)-offsetof(type, field)))
+#define CN_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define CN_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+_Noreturn void cn_out_of_memory(void);
+
+/* Returns what another library allocated, unless that is NULL. */
+static inline void *cn_must(void *allocated)
+{
+    if (!allocated) cn_out_of_memory();
+    return allocated;
+}
+
+void *cn_alloc(size_t size); /* Zeroed. */
+void *cn_resize(void *block, size_t size);
+void *cn_clone(const void *block, size_t size); /* NULL when `size` is 0. */
+char *cn_clone_text(const char *text);          /* NULL for NULL. */
+#endif
