@@ -4,6 +4,7 @@ protocol_sources = files(
   'framer.c',
   'json_read.c',
   'json_write.c',
+  'message.c',
   'refusal.c',
   'reply.c',
   'request.c',
