@@ -196,13 +196,14 @@ INLINE uint32_t mark_end(struct cn_board *board, const struct site *site, enum c
     return previous;
 }
 
+/* Where there is no arm, the end is the site itself. Marking it like any other end, here and in
+ * part_runs(), costs less than a branch that cannot be predicted. */
 INLINE void join_runs(struct cn_board *board, const struct site *site, uint32_t *cell,
                       enum cn_slope slope, struct arms arms)
 {
-    uint32_t length = run_length(arms);
-    cn_cell_set_run(cell, site->row, slope, arms.left && arms.right ? arms.left : length);
-    if (arms.left) mark_end(board, site, slope, -(int64_t)arms.left, length);
-    if (arms.right) mark_end(board, site, slope, arms.right, length);
+    cn_cell_set_run(cell, site->row, slope, arms.left);
+    mark_end(board, site, slope, -(int64_t)arms.left, run_length(arms));
+    mark_end(board, site, slope, arms.right, run_length(arms));
 }
 
 INLINE void part_runs(struct cn_board *board, const struct site *site, const uint32_t *cell,
@@ -210,16 +211,9 @@ INLINE void part_runs(struct cn_board *board, const struct site *site, const uin
 {
     /* The neighbours' lengths may be stale, but they are 0 only where there is no arm. */
     struct arms arms = measure_arms(board, site, slope);
-    uint32_t length = cn_cell_run(cell, site->row, slope);
-    uint32_t left = 0;
-    if (arms.left) {
-        left = arms.right ? length : length - 1;
-        length = mark_end(board, site, slope, -(int64_t)left, left);
-    }
-    if (arms.right) {
-        uint32_t right = length - 1 - left;
-        mark_end(board, site, slope, right, right);
-    }
+    uint32_t left = (cn_cell_run(cell, site->row, slope) - (arms.right == 0)) * (arms.left != 0);
+    uint32_t right = mark_end(board, site, slope, -(int64_t)left, left) - 1 - left;
+    mark_end(board, site, slope, right, right);
 }
 
 /* Makes every allocation that a move needs, and only then adds its cell. NULL if memory ran out. */

@@ -42,27 +42,26 @@ void cn_columns_finish(struct cn_columns *columns)
 
 static void link_column(struct cn_columns *columns, uint32_t index)
 {
-    uint32_t *chain = cn_columns_chain(columns, columns->items[index].col);
-    columns->items[index].next = *chain;
-    *chain = index + 1;
-}
-
-static size_t chain_count(const struct cn_columns *columns)
-{
-    return columns->chains ? (size_t)1 << columns->chain_bits : 0;
+    struct cn_column *column = &columns->items[index];
+    struct cn_column_hash hash = cn_columns_hash(columns, column->col);
+    column->next = columns->chains[hash.chain];
+    uint32_t filter = column->next & ~(columns->count_max - 1);
+    columns->chains[hash.chain] = filter | hash.filter_bit | index;
 }
 
 static bool grow_chains(struct cn_columns *columns)
 {
+    const size_t pair_bytes = 2 * sizeof *columns->chains;
     uint8_t bits = columns->chains ? columns->chain_bits + 1 : CHAIN_BITS_MIN;
-    size_t count = (size_t)1 << bits;
-    uint32_t *chains = realloc(columns->chains, count * sizeof *chains);
+    uint32_t count_max = UINT32_C(1) << (bits - 1);
+    uint32_t *chains = cn_resize_array(columns->chains, count_max, pair_bytes);
     if (!chains) return false;
 
-    memset(chains, 0, count * sizeof *chains);
-    columns->bytes += (count - chain_count(columns)) * sizeof *chains;
+    memset(chains, 0, count_max * pair_bytes);
+    columns->bytes += (count_max - columns->count_max) * pair_bytes;
     columns->chains = chains;
     columns->chain_bits = bits;
+    columns->count_max = count_max;
     /* Oldest first, which keeps the newest column at the head of its chain. */
     for (uint32_t i = 0; i < columns->count; i++) link_column(columns, i);
     return true;
@@ -83,7 +82,7 @@ static bool grow_items(struct cn_columns *columns)
 struct cn_column *cn_columns_push(struct cn_columns *columns, int64_t col)
 {
     if (columns->count == columns->capacity && !grow_items(columns)) return NULL;
-    if (columns->count == chain_count(columns) / 2 && !grow_chains(columns)) return NULL;
+    if (columns->count == columns->count_max && !grow_chains(columns)) return NULL;
 
     uint32_t index = columns->count++;
     columns->items[index] = (struct cn_column){.col = col, .capacity = 1};
@@ -93,11 +92,10 @@ struct cn_column *cn_columns_push(struct cn_columns *columns, int64_t col)
 
 void cn_columns_pop(struct cn_columns *columns)
 {
-    struct cn_column *column = &columns->items[columns->count - 1];
-    uint32_t *chain = cn_columns_chain(columns, column->col);
-    assert(column->height == 0 && *chain == columns->count);
+    struct cn_column *column = &columns->items[--columns->count];
+    uint32_t *chain = &columns->chains[cn_columns_hash(columns, column->col).chain];
+    assert(column->height == 0 && (*chain & (columns->count_max - 1)) == columns->count);
     *chain = column->next;
-    columns->count--;
     free_cells(columns, column);
 }
 

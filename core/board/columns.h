@@ -1,7 +1,11 @@
 /* The columns that hold pieces, in a hash table with chaining.
  *
  * Moves are taken back newest first, so the column that empties is always the one added last. The
- * columns are therefore a stack with no holes, and the one to remove heads its chain. */
+ * columns are therefore a stack with no holes, and the one to remove heads its chain.
+ *
+ * A link in a chain is one word. Its low bits are a column's index, and the bits left over are a
+ * Bloom filter of that column and all after it. So a search for a column that is absent, as nearly
+ * every search on a sparse board is, seldom looks at any column. The link 0 ends a chain. */
 #ifndef CN_CORE_BOARD_COLUMNS_H
 #define CN_CORE_BOARD_COLUMNS_H
 #include <stdbool.h>
@@ -12,7 +16,7 @@
 
 struct cn_column {
     int64_t col;
-    uint32_t next; /* In its chain: an index plus 1, or 0 at the end. */
+    uint32_t next; /* A link. */
     uint32_t height;
     /* A column's first piece needs no allocation, since on a sparse board it is the only one. */
     union {
@@ -26,10 +30,11 @@ struct cn_column {
 
 struct cn_columns {
     struct cn_column *items;
-    uint32_t *chains; /* 2^chain_bits of them, at least twice `count`; each is like `next`. */
+    uint32_t *chains; /* The first link of each. */
     uint64_t key;
     size_t bytes;
     uint32_t count, capacity;
+    uint32_t count_max; /* Half the number of chains, which is 2^chain_bits. 0 at first. */
     uint8_t chain_bits;
     uint8_t cell_words;
 };
@@ -44,24 +49,37 @@ void cn_columns_pop(struct cn_columns *columns);
 /* Makes room for more cells, but no more than `rows` unless that is 0. False if memory ran out. */
 bool cn_columns_grow(struct cn_columns *columns, struct cn_column *column, uint32_t rows);
 
-/* The number line is cut into blocks as long as the table, one of them centred on 0, and each block
- * is laid on the table at a secret offset. So columns near each other share a cache line and never
- * a chain, and others collide only by chance. */
-static inline uint32_t *cn_columns_chain(const struct cn_columns *columns, int64_t col)
+struct cn_column_hash {
+    uint32_t chain;
+    uint32_t filter_bit;
+};
+
+/* The number line is cut into blocks as long as the table, and each block is laid on the table at a
+ * secret offset. So columns near each other share a cache line and never a chain, and others collide
+ * only by chance. The block around 0, where most games are played, needs no offset. */
+static inline struct cn_column_hash cn_columns_hash(const struct cn_columns *columns, int64_t col)
 {
-    uint64_t mask = (UINT64_C(1) << columns->chain_bits) - 1;
-    uint64_t mixed = (((uint64_t)col + mask / 2) >> columns->chain_bits) * columns->key;
-    uint64_t offset = (mixed ^ mixed >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
-    return &columns->chains[((uint64_t)col + offset) & mask];
+    const uint32_t top_bit = UINT32_C(1) << 31;
+    uint64_t chain_count = 2 * (uint64_t)columns->count_max;
+    uint64_t position = (uint64_t)col + columns->count_max;
+    if (__builtin_expect(position < chain_count, true))
+        return (struct cn_column_hash){(uint32_t)position, top_bit};
+
+    uint64_t mixed = (position >> columns->chain_bits) * columns->key;
+    mixed = (mixed ^ mixed >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+    unsigned filter_bits = 33 - columns->chain_bits;
+    return (struct cn_column_hash){(uint32_t)((position + (mixed >> 32)) & (chain_count - 1)),
+                                   top_bit >> ((uint32_t)mixed * (uint64_t)filter_bits >> 32)};
 }
 
 /* NULL if the column holds no piece. */
 static inline struct cn_column *cn_columns_find(const struct cn_columns *columns, int64_t col)
 {
-    if (!columns->chains) return NULL;
-    for (uint32_t link = *cn_columns_chain(columns, col); link;) {
-        struct cn_column *column = &columns->items[link - 1];
-        if (column->col == col) return column;
+    if (columns->count_max == 0) return NULL;
+    struct cn_column_hash hash = cn_columns_hash(columns, col);
+    for (uint32_t link = columns->chains[hash.chain]; link & hash.filter_bit;) {
+        struct cn_column *column = &columns->items[link & (columns->count_max - 1)];
+        if (__builtin_expect(column->col == col, true)) return column;
         link = column->next;
     }
     return NULL;
