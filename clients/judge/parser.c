@@ -80,15 +80,19 @@ static inline unsigned read_short_digits(const char *at, uint64_t *value)
     return count;
 }
 
-/* Reads any number of digits. A value too large for an int64_t comes out too large, not exact. */
+/* Adds any further digits to `value`. One too large for an int64_t stays too large, not exact. */
+static inline void read_more_digits(const char **at, uint64_t *value)
+{
+    for (; is_digit(**at); ++*at)
+        *value = *value > INT64_MAX / 10 ? UINT64_MAX : *value * 10 + (uint64_t)(**at - '0');
+}
+
 static inline bool read_digits(const char **at, uint64_t *value)
 {
     unsigned count = read_short_digits(*at, value);
     *at += count;
-    if (count < 8) return count > 0;
-    for (; is_digit(**at); ++*at)
-        *value = *value > INT64_MAX / 10 ? UINT64_MAX : *value * 10 + (uint64_t)(**at - '0');
-    return true;
+    if (count == 8) read_more_digits(at, value);
+    return count > 0;
 }
 
 static inline bool give_sign(uint64_t magnitude, bool negative, int64_t *value)
@@ -100,7 +104,7 @@ static inline bool give_sign(uint64_t magnitude, bool negative, int64_t *value)
 /* Reads a number as a person or a spreadsheet writes it. Returns NULL, or what is wrong with it. */
 static const char *read_field(const char **at, int64_t *value)
 {
-    static const char not_a_number[] = "is not a whole number";
+    static const char not_a_number[] = "is not a whole number in plain digits";
     bool quoted = skip(at, "\"");
     bool negative = !skip(at, "+") && (skip(at, "-") || skip(at, MINUS_SIGN));
     uint64_t magnitude;
@@ -159,15 +163,17 @@ static bool read_line(struct cn_parser *parser, const char **at, struct cn_numbe
  * line's end, or NULL to leave the line to read_line(). */
 static inline const char *read_plain_move(const char *at, struct cn_numbers *numbers)
 {
-    uint64_t col, player;
+    uint64_t col;
     bool negative = *at == '-';
     at += negative;
     if (!read_digits(&at, &col) || !give_sign(col, negative, &numbers->values[0])) return NULL;
-    if (*at != ' ' && *at != '\t' && !is_delimiter(*at)) return NULL;
-    at++;
-    if (!read_digits(&at, &player) || !give_sign(player, false, &numbers->values[1])) return NULL;
+    if ((at[0] != ' ' && at[0] != '\t' && !is_delimiter(at[0])) || !is_digit(at[1])) return NULL;
+
+    uint64_t player = (uint64_t)(at[1] - '0'); /* Most have one digit. */
+    at += 2;
+    read_more_digits(&at, &player);
     numbers->count = 2;
-    return is_line_end(*at) ? at : NULL;
+    return give_sign(player, false, &numbers->values[1]) && is_line_end(*at) ? at : NULL;
 }
 
 static enum cn_parse refuse_long_line(struct cn_parser *parser)
@@ -177,32 +183,46 @@ static enum cn_parse refuse_long_line(struct cn_parser *parser)
     return CN_PARSE_ERROR;
 }
 
-enum cn_parse cn_parser_next(struct cn_parser *parser, struct cn_numbers *numbers)
+static inline void pass_line(struct cn_parser *parser, const char *end)
+{
+    parser->after_cr = *end == '\r';
+    parser->next = (size_t)(end + 1 - parser->text);
+}
+
+/* Out of line, so that the short cut need not save registers for it. */
+__attribute__((noinline)) static enum cn_parse next_of_any_form(struct cn_parser *parser,
+                                                                struct cn_numbers *numbers)
 {
     while (parser->next < parser->whole) {
         const char *start = parser->text + parser->next;
         if (parser->after_cr && *start == '\n') {
-            parser->after_cr = false;
-            parser->next++;
+            pass_line(parser, start);
             continue;
         }
         parser->line++;
-        const char *end = read_plain_move(start, numbers);
-        bool parsed = end != NULL;
-        if (!parsed) {
-            end = start;
-            parsed = read_line(parser, &end, numbers);
-            while (!is_line_end(*end)) end++;
-        }
+        const char *end = start;
+        bool parsed = read_line(parser, &end, numbers);
+        while (!is_line_end(*end)) end++;
         /* Length comes first, so that the answer is the same however the input was cut up. */
         if (end - start > CN_PARSER_LINE_BYTES_MAX) return refuse_long_line(parser);
         if (!parsed) return CN_PARSE_ERROR;
 
-        parser->after_cr = *end == '\r';
-        parser->next = (size_t)(end + 1 - parser->text);
+        pass_line(parser, end);
         if (numbers->count > 0) return CN_PARSE_LINE;
     }
     if (parser->end - parser->whole <= CN_PARSER_LINE_BYTES_MAX) return CN_PARSE_HUNGRY;
     parser->line++;
     return refuse_long_line(parser);
+}
+
+enum cn_parse cn_parser_next(struct cn_parser *parser, struct cn_numbers *numbers)
+{
+    const char *start = parser->text + parser->next;
+    const char *end = parser->next < parser->whole ? read_plain_move(start, numbers) : NULL;
+    if (!end || end - start > CN_PARSER_LINE_BYTES_MAX) return next_of_any_form(parser, numbers);
+
+    parser->line++;
+    if (end[0] == '\r' && end + 1 < parser->text + parser->whole && end[1] == '\n') end++;
+    pass_line(parser, end);
+    return CN_PARSE_LINE;
 }

@@ -110,10 +110,11 @@ INLINE struct cn_cell along(const struct site *site, enum cn_slope slope, int64_
 INLINE uint32_t run_at(const struct cn_board *board, struct cn_column *column, uint32_t row,
                        enum cn_slope slope, uint32_t player)
 {
-    if (!column || row >= column->height) return 0;
-    const uint32_t *cell = cn_columns_cell(&board->columns, column, row);
-    /* A product, since no processor can predict a branch on whose piece it is. */
-    return cn_cell_run(cell, row, slope) * (cell[CN_WORD_PLAYER] == player);
+    if (!column) return 0;
+    /* Heights and players defeat branch prediction, so read some cell and multiply by the truth. */
+    uint32_t top = column->height - 1;
+    const uint32_t *cell = cn_columns_cell(&board->columns, column, row < top ? row : top);
+    return cn_cell_run(cell, row, slope) * ((row <= top) & (cell[CN_WORD_PLAYER] == player));
 }
 
 INLINE struct arms measure_arms(const struct cn_board *board, const struct site *site,
@@ -123,7 +124,7 @@ INLINE struct arms measure_arms(const struct cn_board *board, const struct site 
                          run_at(board, site->right, site->row + slope, slope, site->player)};
 }
 
-INLINE struct reach measure(const struct cn_board *board, const struct site *site)
+INLINE struct reach measure(const struct cn_board *board, const struct site *site, bool diagonals)
 {
     struct reach reach = {.level = measure_arms(board, site, CN_LEVEL)};
     if (site->column) {
@@ -131,7 +132,7 @@ INLINE struct reach measure(const struct cn_board *board, const struct site *sit
         const uint32_t *cell = cn_columns_cell(&board->columns, site->column, row);
         reach.beneath = (cn_cell_beneath(cell, row) + 1) * (cell[CN_WORD_PLAYER] == site->player);
     }
-    if (board->shape.diagonals) {
+    if (diagonals) {
         reach.rising = measure_arms(board, site, CN_RISING);
         reach.falling = measure_arms(board, site, CN_FALLING);
     }
@@ -234,19 +235,20 @@ INLINE uint32_t *add_cell(struct cn_board *board, const struct site *site)
     return cn_columns_cell(columns, column, column->height++);
 }
 
-enum cn_result cn_board_drop(struct cn_board *board, int64_t col, uint32_t player,
-                             struct cn_landing *landing)
+/* Callers pass a constant for `diagonals`, so that a board without them runs shorter code. */
+INLINE enum cn_result drop(struct cn_board *board, int64_t col, uint32_t player,
+                           struct cn_landing *landing, bool diagonals)
 {
     struct site site;
     enum cn_result refusal = locate(board, col, player, &site);
     if (refusal) return refusal;
-    struct reach reach = measure(board, &site);
+    struct reach reach = measure(board, &site, diagonals);
 
     uint32_t *cell = add_cell(board, &site); /* The site's columns may have moved now. */
     if (!cell) return CN_NO_MEMORY;
     cn_cell_init(cell, player, reach.beneath);
     join_runs(board, &site, cell, CN_LEVEL, reach.level);
-    if (board->shape.diagonals) {
+    if (diagonals) {
         cell[CN_WORD_DIAGONAL] = 0;
         join_runs(board, &site, cell, CN_RISING, reach.rising);
         join_runs(board, &site, cell, CN_FALLING, reach.falling);
@@ -254,9 +256,17 @@ enum cn_result cn_board_drop(struct cn_board *board, int64_t col, uint32_t playe
     return report(board, &site, &reach, landing);
 }
 
+enum cn_result cn_board_drop(struct cn_board *board, int64_t col, uint32_t player,
+                             struct cn_landing *landing)
+{
+    return board->shape.diagonals ? drop(board, col, player, landing, true)
+                                  : drop(board, col, player, landing, false);
+}
+
 enum cn_result cn_board_insert(struct cn_board *board, int64_t col, uint32_t player)
 {
-    return cn_board_drop(board, col, player, NULL);
+    return board->shape.diagonals ? drop(board, col, player, NULL, true)
+                                  : drop(board, col, player, NULL, false);
 }
 
 enum cn_result cn_board_peek(const struct cn_board *board, int64_t col, uint32_t player,
@@ -265,7 +275,7 @@ enum cn_result cn_board_peek(const struct cn_board *board, int64_t col, uint32_t
     struct site site;
     enum cn_result refusal = locate(board, col, player, &site);
     if (refusal) return refusal;
-    struct reach reach = measure(board, &site);
+    struct reach reach = measure(board, &site, board->shape.diagonals);
     return report(board, &site, &reach, landing);
 }
 

@@ -44,24 +44,23 @@ static void link_column(struct cn_columns *columns, uint32_t index)
 {
     struct cn_column *column = &columns->items[index];
     struct cn_column_hash hash = cn_columns_hash(columns, column->col);
-    column->next = columns->chains[hash.chain];
-    uint32_t filter = column->next & ~(columns->count_max - 1);
-    columns->chains[hash.chain] = filter | hash.filter_bit | index;
+    column->next = *hash.chain;
+    *hash.chain = (column->next & ~(uint32_t)columns->index_mask) | hash.filter_bit | index;
 }
 
 static bool grow_chains(struct cn_columns *columns)
 {
-    const size_t pair_bytes = 2 * sizeof *columns->chains;
     uint8_t bits = columns->chains ? columns->chain_bits + 1 : CHAIN_BITS_MIN;
-    uint32_t count_max = UINT32_C(1) << (bits - 1);
-    uint32_t *chains = cn_resize_array(columns->chains, count_max, pair_bytes);
+    size_t count = (size_t)1 << bits; /* No overflow: the table is smaller than its columns. */
+    uint32_t *chains = realloc(columns->chains, count * sizeof *chains);
     if (!chains) return false;
 
-    memset(chains, 0, count_max * pair_bytes);
-    columns->bytes += (count_max - columns->count_max) * pair_bytes;
+    memset(chains, 0, count * sizeof *chains);
+    columns->bytes += (count - columns->chain_count) * sizeof *chains;
     columns->chains = chains;
     columns->chain_bits = bits;
-    columns->count_max = count_max;
+    columns->chain_count = count;
+    columns->index_mask = count / 2 - 1;
     /* Oldest first, which keeps the newest column at the head of its chain. */
     for (uint32_t i = 0; i < columns->count; i++) link_column(columns, i);
     return true;
@@ -82,7 +81,7 @@ static bool grow_items(struct cn_columns *columns)
 struct cn_column *cn_columns_push(struct cn_columns *columns, int64_t col)
 {
     if (columns->count == columns->capacity && !grow_items(columns)) return NULL;
-    if (columns->count == columns->count_max && !grow_chains(columns)) return NULL;
+    if (columns->count == columns->chain_count / 2 && !grow_chains(columns)) return NULL;
 
     uint32_t index = columns->count++;
     columns->items[index] = (struct cn_column){.col = col, .capacity = 1};
@@ -93,8 +92,8 @@ struct cn_column *cn_columns_push(struct cn_columns *columns, int64_t col)
 void cn_columns_pop(struct cn_columns *columns)
 {
     struct cn_column *column = &columns->items[--columns->count];
-    uint32_t *chain = &columns->chains[cn_columns_hash(columns, column->col).chain];
-    assert(column->height == 0 && (*chain & (columns->count_max - 1)) == columns->count);
+    uint32_t *chain = cn_columns_hash(columns, column->col).chain;
+    assert(column->height == 0 && (*chain & columns->index_mask) == columns->count);
     *chain = column->next;
     free_cells(columns, column);
 }

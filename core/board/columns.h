@@ -34,7 +34,8 @@ struct cn_columns {
     uint64_t key;
     size_t bytes;
     uint32_t count, capacity;
-    uint32_t count_max; /* Half the number of chains, which is 2^chain_bits. 0 at first. */
+    size_t chain_count; /* 2^chain_bits, or 0 at first; at least twice `count`. */
+    size_t index_mask;  /* Of a link. */
     uint8_t chain_bits;
     uint8_t cell_words;
 };
@@ -50,35 +51,35 @@ void cn_columns_pop(struct cn_columns *columns);
 bool cn_columns_grow(struct cn_columns *columns, struct cn_column *column, uint32_t rows);
 
 struct cn_column_hash {
-    uint32_t chain;
+    uint32_t *chain;
     uint32_t filter_bit;
 };
 
 /* The number line is cut into blocks as long as the table, and each block is laid on the table at a
- * secret offset. So columns near each other share a cache line and never a chain, and others collide
- * only by chance. The block around 0, where most games are played, needs no offset. */
+ * secret offset. So columns near each other share a cache line and never a chain, and others
+ * collide only by chance. The block around 0, where most games are played, needs no offset. */
 static inline struct cn_column_hash cn_columns_hash(const struct cn_columns *columns, int64_t col)
 {
     const uint32_t top_bit = UINT32_C(1) << 31;
-    uint64_t chain_count = 2 * (uint64_t)columns->count_max;
-    uint64_t position = (uint64_t)col + columns->count_max;
-    if (__builtin_expect(position < chain_count, true))
-        return (struct cn_column_hash){(uint32_t)position, top_bit};
+    uint64_t position = (uint64_t)col + columns->index_mask;
+    if (__builtin_expect(position < columns->chain_count, true))
+        return (struct cn_column_hash){&columns->chains[position], top_bit};
 
     uint64_t mixed = (position >> columns->chain_bits) * columns->key;
     mixed = (mixed ^ mixed >> 32) * UINT64_C(0x9e3779b97f4a7c15);
     unsigned filter_bits = 33 - columns->chain_bits;
-    return (struct cn_column_hash){(uint32_t)((position + (mixed >> 32)) & (chain_count - 1)),
-                                   top_bit >> ((uint32_t)mixed * (uint64_t)filter_bits >> 32)};
+    return (struct cn_column_hash){
+        &columns->chains[(position + (mixed >> 32)) & (columns->chain_count - 1)],
+        top_bit >> ((uint32_t)mixed * (uint64_t)filter_bits >> 32)};
 }
 
 /* NULL if the column holds no piece. */
 static inline struct cn_column *cn_columns_find(const struct cn_columns *columns, int64_t col)
 {
-    if (columns->count_max == 0) return NULL;
+    if (columns->chain_count == 0) return NULL;
     struct cn_column_hash hash = cn_columns_hash(columns, col);
-    for (uint32_t link = columns->chains[hash.chain]; link & hash.filter_bit;) {
-        struct cn_column *column = &columns->items[link & (columns->count_max - 1)];
+    for (uint32_t link = *hash.chain; link & hash.filter_bit;) {
+        struct cn_column *column = &columns->items[link & columns->index_mask];
         if (__builtin_expect(column->col == col, true)) return column;
         link = column->next;
     }
