@@ -4,7 +4,7 @@
 #include "core/connectn.h"
 #include "tests/unit/unit.h"
 
-enum { WIDTH = 24, MOVES_MAX = 400, STEPS = 3000, GAMES = 120 };
+enum { WIDTH = 24, MOVES_MAX = 400, STEPS = 3000, GAMES = 400 };
 
 /* Play is on WIDTH places, where place x stands for the column `cols[x]`. */
 struct model {
@@ -120,16 +120,16 @@ static bool pieces_agree(const struct cn_board *board, const struct model *model
     return true;
 }
 
-START_TEST(random_play_matches_a_naive_scan)
+static void play_at_random(int seed)
 {
     /* The last origin runs past INT64_MAX and on from INT64_MIN. */
     static const uint64_t origins[] = {0, (uint64_t)-2, (uint64_t)-1000000007, INT64_MAX - 3};
     static struct model model;
-    uint64_t random = (uint64_t)_i;
-    model = (struct model){.shape = {.n = 1 + random_below(&random, 7), .diagonals = _i % 3}};
+    uint64_t random = (uint64_t)seed;
+    model = (struct model){.shape = {.n = 1 + random_below(&random, 7), .diagonals = seed % 3}};
     if (random_below(&random, 3) == 0) model.shape.rows = 1 + random_below(&random, 12);
-    if (_i % 4 < 2 && random_below(&random, 2)) model.shape.cols = 1 + random_below(&random, 20);
-    for (int x = 0; x < WIDTH; x++) model.cols[x] = (int64_t)(origins[_i % 4] + (uint64_t)x);
+    if (seed % 4 < 2 && random_below(&random, 2)) model.shape.cols = 1 + random_below(&random, 20);
+    for (int x = 0; x < WIDTH; x++) model.cols[x] = (int64_t)(origins[seed % 4] + (uint64_t)x);
     uint32_t width = 1 + random_below(&random, WIDTH);
     uint32_t stranger_odds = 2 + random_below(&random, 8); /* Rare strangers make long runs. */
 
@@ -146,14 +146,19 @@ START_TEST(random_play_matches_a_naive_scan)
             uint32_t player = stranger ? CN_PLAYER_MAX - random_below(&random, 2) : 1;
             agrees = move_agrees(board, &model, (int)random_below(&random, width), player);
         }
-        if (!agrees) ck_abort_msg("seed %d differs at step %d", _i, step);
+        if (!agrees) ck_abort_msg("seed %d differs at step %d", seed, step);
     }
     ck_assert(pieces_agree(board, &model));
     cn_board_destroy(board);
+}
+
+START_TEST(random_play_matches_a_naive_scan)
+{
+    for (int seed = 0; seed < GAMES; seed++) play_at_random(seed);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, random_play_matches_a_naive_scan, 0, GAMES);
+    tcase_add_test(tests, random_play_matches_a_naive_scan);
 }
