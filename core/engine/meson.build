@@ -1,1 +1,8 @@
-engine_sources = files()
+engine_sources = files(
+  'engine.c',
+  'greedy.c',
+  'lookahead.c',
+  'solver.c',
+  'tactics.c',
+  'view.c',
+)

@@ -1,0 +1,70 @@
+#include "core/engine/greedy.h"
+#include "core/engine/bits.h"
+#include "core/engine/tactics.h"
+
+enum {
+    RECENT_MOVES = 8,
+    STEPS_MAX = 32, /* Longer runs all count the same, which bounds the cost. */
+};
+
+/* How many of the player's pieces follow `from` without a gap. */
+static int count_run(const struct cn_board *board, struct cn_cell from, int cols, int rows,
+                     uint32_t player)
+{
+    int length = 0;
+    for (int64_t col = from.col + cols, row = (int64_t)from.row + rows;
+         length < STEPS_MAX && row >= 0 && cn_board_at(board, col, (uint32_t)row) == player;
+         col += cols, row += rows) {
+        length++;
+    }
+    return length;
+}
+
+static bool gives_win(struct cn_board *board, const uint32_t *players, int64_t col)
+{
+    struct cn_landing landing;
+    if (cn_board_insert(board, col, players[0]) < 0) return false;
+    bool wins = cn_board_peek(board, col, players[1], &landing) == CN_WIN;
+    cn_board_undo(board);
+    return wins;
+}
+
+static int merit(const struct cn_board *board, const uint32_t *players, int64_t col)
+{
+    struct cn_cell cell = {col, cn_board_height(board, col)};
+    int total = 0;
+    for (int i = 0; i < cn_direction_count(cn_board_shape(board)); i++) {
+        struct cn_direction step = cn_directions[i];
+        for (int side = 0; side < 2; side++) {
+            int length = count_run(board, cell, step.cols, step.rows, players[side]) +
+                         count_run(board, cell, -step.cols, -step.rows, players[side]);
+            /* A pile has one end, so blocking it can wait. Other runs may grow at both. */
+            int weight = step.cols ? 4 + 4 * side : 2 - side;
+            total += weight * length * length;
+        }
+    }
+    return total;
+}
+
+int64_t cn_greedy_choose(struct cn_board *board, const uint32_t *players, int64_t open,
+                         uint64_t chance, int noise)
+{
+    struct cn_span columns = cn_tactics_columns(cn_board_shape(board));
+    uint32_t count = cn_board_count(board);
+    int64_t best = open;
+    int best_merit = -1;
+    for (uint32_t age = 0; age <= RECENT_MOVES && age <= count; age++) {
+        int64_t middle = age ? cn_board_piece(board, count + 1 - age).cell.col : open;
+        if (!cn_span_has(columns, middle)) continue;
+        for (int64_t col = middle - 1; col <= middle + 1; col++) {
+            if (!cn_tactics_is_open(board, col)) continue;
+            int luck = (int)(cn_scramble(chance + (uint64_t)col) % (uint64_t)(noise + 1));
+            int col_merit = merit(board, players, col) + luck;
+            if (col_merit > best_merit && !gives_win(board, players, col)) {
+                best = col;
+                best_merit = col_merit;
+            }
+        }
+    }
+    return best;
+}
