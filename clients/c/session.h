@@ -1,0 +1,57 @@
+/* A bot's side of the conversation: the server's lines go in, and requests come out. It outlives
+ * any one connection. No sockets or clock. */
+#ifndef CN_CLIENTS_C_SESSION_H
+#define CN_CLIENTS_C_SESSION_H
+#include "clients/c/game.h"
+
+/* What the caller does next, after sending what is in `out`. */
+enum cn_step {
+    CN_STEP_READ,
+    CN_STEP_PAUSE,   /* Back off for at least `retry_ms`, and read on. */
+    CN_STEP_RETRY,   /* Back off likewise because of `refusal`, and connect again. */
+    CN_STEP_CONNECT, /* Connect again at once. */
+    CN_STEP_DONE,
+    CN_STEP_FAIL, /* The bot has been told why. */
+};
+
+enum cn_stage {
+    CN_STAGE_GREETING,  /* Waiting for the welcome. */
+    CN_STAGE_REPLAYING, /* Reading from the record what a join can no longer tell. */
+    CN_STAGE_JOINING,   /* Waiting for `synced`. */
+    CN_STAGE_SEATED,
+};
+
+struct cn_session {
+    const struct cn_bot *bot;
+    enum cn_stage stage;
+    struct cn_buffer out;
+    uint32_t games_left;
+    struct cn_buffer rules; /* As a member of a join, or empty. */
+    bool has_login;         /* The server took the password, so it is not the room's. */
+
+    char *room, *record, *token; /* NULL without a seat. */
+    bool has_synced;             /* Games that ended before this were not ours. */
+    bool must_replay;
+    struct cn_game game;
+
+    bool must_act;
+    uint64_t chosen_seq; /* The turn that `chosen_col` is for. */
+    int64_t chosen_col;
+
+    uint32_t retry_ms;
+    char refusal[512];
+};
+
+void cn_session_init(struct cn_session *session, const struct cn_bot *bot);
+void cn_session_finish(struct cn_session *session);
+
+void cn_session_connected(struct cn_session *session);
+enum cn_step cn_session_read(struct cn_session *session, struct cn_span line);
+
+/* Moves or offers a rematch, if that is due. Call it once every line that has come is read, so
+ * that the bot never thinks about a position that has passed. */
+void cn_session_act(struct cn_session *session);
+
+void cn_session_ping(struct cn_session *session);
+void cn_session_leave(struct cn_session *session);
+#endif
