@@ -1,0 +1,1 @@
+executable('connectn-bot', 'main.c', dependencies: client_dep, install: true)

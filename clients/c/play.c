@@ -128,10 +128,11 @@ static bool bear_trouble(struct player *player)
     int64_t waited_ms = now_ms - player->trouble_began_ms;
     if (waited_ms >= bot->patience_ms && player->has_met_server)
         return cn_tell(bot, "giving up on %s port %d: %s", bot->host, bot->port, cause);
-    if (waited_ms >= FIRST_PATIENCE_MS && !player->has_met_server)
+    if (waited_ms >= FIRST_PATIENCE_MS && !player->has_met_server) {
         return cn_tell(bot,
                        "cannot connect to %s port %d: %s. Is connectn-server there, and %s TLS?",
                        bot->host, bot->port, cause, bot->tls ? "with" : "without");
+    }
     back_off(player);
     return true;
 }

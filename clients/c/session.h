@@ -23,20 +23,20 @@ enum cn_stage {
 
 struct cn_session {
     const struct cn_bot *bot;
-    enum cn_stage stage;
     struct cn_buffer out;
-    uint32_t games_left;
     struct cn_buffer rules; /* As a member of a join, or empty. */
-    bool has_login;         /* The server took the password, so it is not the room's. */
+    enum cn_stage stage;
+    uint32_t games_left;
 
     char *room, *record, *token; /* NULL without a seat. */
-    bool has_synced;             /* Games that ended before this were not ours. */
-    bool must_replay;
     struct cn_game game;
-
-    bool must_act;
     uint64_t chosen_seq; /* The turn that `chosen_col` is for. */
     int64_t chosen_col;
+
+    bool has_login;  /* The server took the password, so it is not the room's. */
+    bool has_synced; /* With this seat. Games that ended before that were not ours. */
+    bool must_replay;
+    bool must_act;
 
     uint32_t retry_ms;
     char refusal[512];

@@ -7,7 +7,7 @@ static int64_t choose(const struct cn_turn *turn, void *context)
 {
     (void)context;
     int64_t cols = (int64_t)cn_board_shape(turn->board)->cols;
-    if (cols == 0) cols = 7 + cn_board_count(turn->board); /* An endless board: stay near 0. */
+    if (cols == 0) cols = 7 + (int64_t)cn_board_count(turn->board); /* Endless: stay near 0. */
 
     for (uint32_t i = 0; i < turn->player_count; i++)
         for (int64_t col = 0; col < cols; col++)
