@@ -86,6 +86,10 @@ CN_API enum cn_result cn_board_drop(struct cn_board *board, int64_t col, uint32_
 CN_API enum cn_result cn_board_peek(const struct cn_board *board, int64_t col, uint32_t player,
                                     struct cn_landing *landing);
 
+/* A hint that a move in `col` comes soon. On a board larger than the processor's cache, hinting at
+ * the next dozen moves before making them saves some waiting for memory. */
+CN_API void cn_board_prefetch(const struct cn_board *board, int64_t col);
+
 /* Takes back the last move, in O(1) and without allocating. False if the board is empty. */
 CN_API bool cn_board_undo(struct cn_board *board);
 

@@ -11,6 +11,7 @@
 
 #define HEADERS "`n m` or `rows cols n m`"
 
+enum { LINES_AHEAD = 16 };
 enum { MOVE_BYTES_MIN = sizeof "0 1\n" - 1, VERDICT_BYTES_MAX = sizeof "false\n" - 1 };
 
 struct cn_judge {
@@ -18,6 +19,7 @@ struct cn_judge {
     uint64_t seed;
     struct cn_board *board; /* NULL until the header. */
     int64_t moves_promised, moves_judged;
+    uint64_t line; /* The one that an error would name. */
     char error[256];
     struct cn_parser parser;
     size_t verdict_bytes;
@@ -53,7 +55,7 @@ const char *cn_judge_error(const struct cn_judge *judge)
 __attribute__((cold, format(printf, 2, 3))) static enum cn_judge_status
 refuse(struct cn_judge *judge, const char *format, ...)
 {
-    uint64_t line = judge->parser.line ? judge->parser.line : 1;
+    uint64_t line = judge->line ? judge->line : 1;
     int used = snprintf(judge->error, sizeof judge->error, "line %" PRIu64 ": ", line);
     va_list arguments;
     va_start(arguments, format);
@@ -150,15 +152,26 @@ static enum cn_judge_status take_move(struct cn_judge *judge, const struct cn_nu
     return CN_JUDGE_HUNGRY;
 }
 
+/* Parses a few lines ahead, so that the board fetches their columns from memory side by side. */
 static enum cn_judge_status take_lines(struct cn_judge *judge)
 {
-    struct cn_numbers numbers;
-    enum cn_parse parse;
-    while ((parse = cn_parser_next(&judge->parser, &numbers)) == CN_PARSE_LINE) {
-        enum cn_judge_status status =
-            judge->board ? take_move(judge, &numbers) : take_header(judge, &numbers);
-        if (status != CN_JUDGE_HUNGRY) return status;
+    enum cn_parse parse = CN_PARSE_LINE;
+    while (parse == CN_PARSE_LINE) {
+        struct cn_numbers lines[LINES_AHEAD];
+        size_t count = 0;
+        for (; count < LINES_AHEAD; count++) {
+            parse = cn_parser_next(&judge->parser, &lines[count]);
+            if (parse != CN_PARSE_LINE) break;
+            if (judge->board) cn_board_prefetch(judge->board, lines[count].values[0]);
+        }
+        for (size_t i = 0; i < count; i++) {
+            judge->line = lines[i].line;
+            enum cn_judge_status status =
+                judge->board ? take_move(judge, &lines[i]) : take_header(judge, &lines[i]);
+            if (status != CN_JUDGE_HUNGRY) return status;
+        }
     }
+    judge->line = judge->parser.line;
     return parse == CN_PARSE_HUNGRY ? CN_JUDGE_HUNGRY : refuse(judge, "%s", judge->parser.error);
 }
 

@@ -199,7 +199,7 @@ __attribute__((noinline)) static enum cn_parse next_of_any_form(struct cn_parser
             pass_line(parser, start);
             continue;
         }
-        parser->line++;
+        numbers->line = ++parser->line;
         const char *end = start;
         bool parsed = read_line(parser, &end, numbers);
         while (!is_line_end(*end)) end++;
@@ -221,7 +221,7 @@ enum cn_parse cn_parser_next(struct cn_parser *parser, struct cn_numbers *number
     const char *end = parser->next < parser->whole ? read_plain_move(start, numbers) : NULL;
     if (!end || end - start > CN_PARSER_LINE_BYTES_MAX) return next_of_any_form(parser, numbers);
 
-    parser->line++;
+    numbers->line = ++parser->line;
     if (end[0] == '\r' && end + 1 < parser->text + parser->whole && end[1] == '\n') end++;
     pass_line(parser, end);
     return CN_PARSE_LINE;

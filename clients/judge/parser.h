@@ -12,6 +12,7 @@ enum {
 };
 
 struct cn_numbers {
+    uint64_t line;
     size_t count; /* On the line, even if that is more than `values` holds. */
     int64_t values[CN_PARSER_NUMBERS_MAX];
 };

@@ -279,6 +279,11 @@ enum cn_result cn_board_peek(const struct cn_board *board, int64_t col, uint32_t
     return report(board, &site, &reach, landing);
 }
 
+void cn_board_prefetch(const struct cn_board *board, int64_t col)
+{
+    if (board->columns.chain_count) __builtin_prefetch(cn_columns_hash(&board->columns, col).chain);
+}
+
 bool cn_board_undo(struct cn_board *board)
 {
     if (board->history.count == 0) return false;

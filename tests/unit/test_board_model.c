@@ -90,6 +90,7 @@ static bool move_agrees(struct cn_board *board, struct model *model, int x, uint
 {
     struct cn_landing expected = {0}, peeked, dropped;
     enum cn_result result = model_drop(model, x, player, &expected);
+    cn_board_prefetch(board, model->cols[x]);
     return cn_board_peek(board, model->cols[x], player, &peeked) == result &&
            cn_board_drop(board, model->cols[x], player, &dropped) == result &&
            same_landing(result, &expected, &peeked) && same_landing(result, &expected, &dropped);
