@@ -17,6 +17,9 @@ BUILD = Path(os.environ.get("CONNECTN_BUILD", HERE.parents[2] / "build"))
 JUDGE = BUILD / "clients/judge/connectn-judge"
 WEIGH = BUILD / "tests/bench/judge/weigh"
 
+MILLION = 1_000_000
+RUNS = 5  # To take the median of. Larger inputs are timed once.
+
 Moves = Iterator[tuple[int, int]]
 
 
@@ -56,7 +59,7 @@ def crowd(count: int, rng: random.Random) -> Moves:
 class Case:
     name: str
     moves: Callable[[int, random.Random], Moves]
-    count: int = 1_000_000
+    count: int = MILLION
     n: int = 4
 
     @property
@@ -80,20 +83,20 @@ CASES = [
 ]
 
 
-def cpu_seconds(command: Path, source: Path, sink: Path) -> float:
-    with source.open() as stdin, sink.open("w") as stdout:
-        with subprocess.Popen([command], stdin=stdin, stdout=stdout) as process:
+def cpu_seconds(command: Path, source: Path) -> float:
+    with source.open() as stdin:
+        with subprocess.Popen([command], stdin=stdin, stdout=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{command} failed on {source}")
     return usage.ru_utime + usage.ru_stime
 
 
-def peak_megabytes(command: Path, source: Path) -> float:
+def peak_megabytes(command: Path, source: Path, sink: Path) -> float:
     """By GNU time, since the peak of a child of Python starts at Python's own."""
-    with source.open() as stdin:
-        report = subprocess.run(["time", "-f", "%M", command], stdin=stdin, check=True,
-                                stdout=subprocess.DEVNULL, stderr=subprocess.PIPE).stderr
+    with source.open() as stdin, sink.open("w") as stdout:
+        report = subprocess.run(["time", "-f", "%M", command], stdin=stdin, stdout=stdout,
+                                stderr=subprocess.PIPE, check=True).stderr
     return int(report) * 1024 / 1e6
 
 
@@ -105,7 +108,7 @@ def bytes_a_piece(case: Case, source: Path) -> float:
     return int(held) / case.count
 
 
-def measure(case: Case, runs: int, folder: Path) -> str:
+def measure(case: Case, folder: Path) -> str:
     source, ours, theirs = folder / "moves", folder / "ours", folder / "theirs"
     with source.open("w") as file:
         print(*[case.side] * 2 if case.side else [], case.n, case.count, file=file)
@@ -113,24 +116,25 @@ def measure(case: Case, runs: int, folder: Path) -> str:
         file.writelines(f"{col} {player}\n" for col, player in moves)
 
     baseline = folder / ("intervals" if case.side else "scan")
-    pairs = [(cpu_seconds(JUDGE, source, ours), cpu_seconds(baseline, source, theirs))
-             for _ in range(runs)]
+    judge_peak = peak_megabytes(JUDGE, source, ours)
+    peer_peak = peak_megabytes(baseline, source, theirs)
     if not filecmp.cmp(ours, theirs, shallow=False):
         raise SystemExit(f"{case.name}: the judge and the baseline disagree")
+    pairs = [(cpu_seconds(JUDGE, source), cpu_seconds(baseline, source))
+             for _ in range(RUNS if case.count <= MILLION else 1)]
     judge, peer = map(statistics.median, zip(*pairs))
     return (f"| {case.name} | {case.count:,} | {judge * 1000:,.1f} | {peer * 1000:,.1f} "
             f"| {peer / judge:.1f}x | {bytes_a_piece(case, source):.1f} "
-            f"| {peak_megabytes(JUDGE, source):.0f} |")
+            f"| {judge_peak:.0f} | {peer_peak:.0f} |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=3, help="runs to take the median of")
     parser.add_argument("--only", default="", metavar="TEXT", help="inputs whose name has this")
     options = parser.parse_args()
 
     print("| Input | Moves | Judge, CPU ms | C++, CPU ms | Faster by | Board, bytes a piece "
-          "| Judge, peak MB |\n|---|--:|--:|--:|--:|--:|--:|")
+          "| Judge, peak MB | C++, peak MB |\n|---|--:|--:|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for baseline in ("scan", "intervals"):
@@ -138,7 +142,7 @@ def main() -> None:
                            check=True)
         for case in CASES:
             if options.only in case.name:
-                print(measure(case, options.runs, folder), flush=True)
+                print(measure(case, folder), flush=True)
 
 
 if __name__ == "__main__":
