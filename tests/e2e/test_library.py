@@ -43,6 +43,8 @@ def test_the_manuals_example_builds_with_pkg_config(installed, tmp_path, languag
     sanitizers = sanitizers if isinstance(sanitizers, str) else ",".join(sanitizers)
     if sanitizers not in ("", "none"):
         flags.append(f"-fsanitize={sanitizers}")
+    if language == "c++":
+        flags.append("-lstdc++")  # Which the C driver leaves out.
 
     example = tmp_path / "example"
     output(*compiler, "-x", language, f"-std={standard}", "-Wall", "-Wextra", "-Wpedantic",
