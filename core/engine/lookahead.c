@@ -11,7 +11,7 @@ enum {
     PLY_MAX = 96,
     FULL_DEPTH_MOVES = 3, /* Later moves get a shallower search first. */
     LAST_PLY_MOVES = 6,
-    WORK_PER_MOVE = 20,
+    WORK_PER_MOVE = 28,
     WORK_PER_LINE = 2,
     WORK_PER_SLOT = 2048,
 };
@@ -146,7 +146,7 @@ static int search(struct lookahead *look, int ply, int depth, int alpha, int bet
     if (depth > 0 && ply < PLY_MAX && view->now.open)
         return search_moves(look, ply, depth, alpha, beta);
 
-    int score = view->now.score;
+    int score = view->now.score / CN_VIEW_FULL_WEIGHT;
     if (abs(score) >= DECIDED) score = score > 0 ? DECIDED - 1 : 1 - DECIDED;
     return side == 0 ? score : -score;
 }

@@ -2,6 +2,7 @@ engine_sources = files(
   'engine.c',
   'greedy.c',
   'lookahead.c',
+  'patches.c',
   'solver.c',
   'tactics.c',
   'view.c',

@@ -1,21 +1,19 @@
 #include "core/engine/view.h"
 #include "core/engine/bits.h"
-#include "core/engine/tactics.h"
+#include "core/engine/patches.h"
 #include <string.h>
+
+_Static_assert(2 * CN_PATCH_COLS_MAX <= CN_VIEW_COLS, "the patches must fit side by side");
 
 enum {
     ALL_SIDES = (1 << CN_VIEW_SIDES_MAX) - 1,
     ONE_PIECE = 1 << CN_VIEW_SIDES_MAX,
     DEAD_LINE = ALL_SIDES,
 
-    PATCHES_MAX = 3,
-    FIRST_PATCH_COLS = 32,
-    OTHER_PATCH_COLS = 16,
-    ROWS_BELOW_FOCUS = 18,
-    RECENT_MOVES = 16,
     REACH = 2,        /* Columns further than this from every piece are not searched. */
     NARROW_COLS = 12, /* On a board no wider, every column is, as a move to spare can decide it. */
 
+    HALF_WEIGHT_CELLS = 3,
     THREAT_SCORE = 30,
     GOOD_ROW_SCORE = 80,
     GOOD_ROW_SCORE_LOST_PER_ROW = 5,
@@ -43,6 +41,13 @@ static int for_side(const struct cn_view *view, int side, int score)
     return side == 0 ? score : -score / (view->sides - 1);
 }
 
+/* A line or a threat counts for less, the more cells must be filled before it can be played.
+ * Without this, play on a board with no top runs off up a tower, where nothing can be won. */
+static int weight(int cells_beneath)
+{
+    return CN_VIEW_FULL_WEIGHT * HALF_WEIGHT_CELLS / (HALF_WEIGHT_CELLS + cells_beneath);
+}
+
 static int threat_score(const struct cn_view *view, int cell, int side)
 {
     int row = cell % CN_VIEW_ROWS, height = view->heights[cell / CN_VIEW_ROWS];
@@ -55,7 +60,7 @@ static int threat_score(const struct cn_view *view, int cell, int side)
     int row_score = GOOD_ROW_SCORE - GOOD_ROW_SCORE_LOST_PER_ROW * row;
     if (view->good_rows[side] >> row & 1 && row_score > 0) score += row_score;
     if ((below | above) >> side & 1) score += STACKED_THREAT_SCORE;
-    return score;
+    return score * weight(2 * (row - height));
 }
 
 /* Notes the threat in the one empty cell of a line. */
@@ -82,13 +87,14 @@ static uint8_t line_with(uint8_t line, int sides)
 static void add_to_lines(struct cn_view *view, int cell, int sides, uint8_t *saved)
 {
     uint8_t *lines = &view->lines[first_line(cell)];
+    const uint8_t *weights = &view->line_weights[first_line(cell)];
     int count = view->lines_per_cell, change = 0;
     for (int i = 0; i < count; i++) {
-        uint8_t *line = &lines[view->line_offsets[i]];
-        uint8_t before = *line, after = line_with(before, sides);
+        int offset = view->line_offsets[i];
+        uint8_t before = lines[offset], after = line_with(before, sides);
         saved[i] = before;
-        *line = after;
-        change += view->line_scores[after] - view->line_scores[before];
+        lines[offset] = after;
+        change += weights[offset] * (view->line_scores[after] - view->line_scores[before]);
     }
     view->now.score += change;
 }
@@ -147,64 +153,23 @@ void cn_view_undo(struct cn_view *view, int col, const struct cn_view_undo *undo
 
 int cn_view_gain(const struct cn_view *view, int col, int side)
 {
-    const uint8_t *lines = &view->lines[first_line(cn_view_landing(view, col))];
-    int gain = 0;
+    int first = first_line(cn_view_landing(view, col)), gain = 0;
     for (int i = 0; i < view->lines_per_cell; i++) {
-        uint8_t line = lines[view->line_offsets[i]];
-        gain += view->line_scores[line_with(line, 1 << side)] - view->line_scores[line];
+        int line = first + view->line_offsets[i];
+        uint8_t before = view->lines[line], after = line_with(before, 1 << side);
+        gain += view->line_weights[line] * (view->line_scores[after] - view->line_scores[before]);
     }
     return side == 0 ? gain : -gain;
 }
 
-struct patch {
-    struct cn_span span;
-    uint32_t first_row;
-    int first_col; /* In the view. */
-};
-
-/* Up to `cols` columns around `focus`, all within `room`. */
-static struct patch frame(struct cn_cell focus, int cols, struct cn_span room, uint32_t rows)
+static int weigh_line(const struct cn_view *view, int col, int row, struct cn_direction step)
 {
-    struct patch patch = {.span.first = focus.col - cols / 2};
-    if (patch.span.first > room.last - cols + 1) patch.span.first = room.last - cols + 1;
-    if (patch.span.first < room.first) patch.span.first = room.first;
-    patch.span.last = patch.span.first + cols - 1;
-    if (patch.span.last > room.last) patch.span.last = room.last;
-
-    if ((!rows || rows > CN_VIEW_ROWS) && focus.row > ROWS_BELOW_FOCUS) {
-        patch.first_row = focus.row - ROWS_BELOW_FOCUS;
+    int cells_beneath = 0;
+    for (int i = 0; i < view->n; i++, col += step.cols, row += step.rows) {
+        cells_beneath += row > view->heights[col] ? row - view->heights[col] : 0;
     }
-    return patch;
-}
-
-static int patch_cols(const struct patch *patch)
-{
-    return (int)(patch->span.last - patch->span.first) + 1;
-}
-
-static int choose_patches(const struct cn_board *board, int64_t open, struct patch *patches)
-{
-    const struct cn_shape *shape = cn_board_shape(board);
-    struct cn_span columns = cn_tactics_columns(shape);
-    struct cn_cell focus = {open, cn_board_height(board, open)};
-    patches[0] = frame(focus, FIRST_PATCH_COLS, columns, shape->rows);
-
-    int count = 1;
-    uint32_t plies = cn_board_count(board);
-    for (uint32_t age = 0; age < RECENT_MOVES && age < plies && count < PATCHES_MAX; age++) {
-        focus = cn_board_piece(board, plies - age).cell;
-        struct cn_span room = columns; /* Shrinks so that no column is in two patches. */
-        for (int i = 0; i < count; i++) {
-            struct cn_span taken = patches[i].span;
-            if (taken.first <= focus.col && taken.last >= room.first) room.first = taken.last + 1;
-            if (taken.last >= focus.col && taken.first <= room.last) room.last = taken.first - 1;
-        }
-        if (!cn_span_has(room, focus.col)) continue;
-        patches[count] = frame(focus, OTHER_PATCH_COLS, room, shape->rows);
-        patches[count].first_col = patches[count - 1].first_col + patch_cols(&patches[count - 1]);
-        count++;
-    }
-    return count;
+    /* A pile is always blocked in time. */
+    return step.cols ? weight(cells_beneath) : weight(cells_beneath) * 3 / 8;
 }
 
 /* Brings to life the lines that lie within a block of cells. */
@@ -215,14 +180,16 @@ static void open_lines(struct cn_view *view, int first_col, int cols, int rows)
         int up = cn_directions[direction].rows * (view->n - 1);
         for (int col = first_col; col + across < first_col + cols; col++) {
             for (int row = up < 0 ? -up : 0; row < rows && row + up < rows; row++) {
-                view->lines[first_line(col * CN_VIEW_ROWS + row) + direction] = 0;
+                int line = first_line(col * CN_VIEW_ROWS + row) + direction;
+                view->lines[line] = 0;
+                view->line_weights[line] = weigh_line(view, col, row, cn_directions[direction]);
             }
         }
     }
 }
 
-static void copy_column(struct cn_view *view, const struct cn_board *board, const uint32_t *players,
-                        int col, uint32_t first_row)
+static void measure_column(struct cn_view *view, const struct cn_board *board, int col,
+                           uint32_t first_row)
 {
     uint32_t height = cn_board_height(board, view->real_cols[col]);
     /* A column whose top is out of sight, above or below, is filled to the brim. */
@@ -230,7 +197,11 @@ static void copy_column(struct cn_view *view, const struct cn_board *board, cons
     view->heights[col] = is_open ? height - first_row : view->tops[col];
     if (is_open) view->now.open |= cn_bit(col);
     if (height > first_row) view->now.near |= columns_near(col);
+}
 
+static void copy_column(struct cn_view *view, const struct cn_board *board, const uint32_t *players,
+                        int col, uint32_t first_row)
+{
     for (int row = 0; row < view->heights[col]; row++) {
         uint32_t player = cn_board_at(board, view->real_cols[col], first_row + row);
         int sides = ALL_SIDES;
@@ -243,16 +214,19 @@ static void copy_column(struct cn_view *view, const struct cn_board *board, cons
 }
 
 static void copy_patch(struct cn_view *view, const struct cn_board *board, const uint32_t *players,
-                       const struct patch *patch)
+                       const struct cn_patch *patch)
 {
     uint32_t rows = cn_board_shape(board)->rows;
     rows = rows && rows - patch->first_row < CN_VIEW_ROWS ? rows - patch->first_row : CN_VIEW_ROWS;
-    open_lines(view, patch->first_col, patch_cols(patch), (int)rows);
-    for (int i = 0; i < patch_cols(patch); i++) {
+    for (int i = 0; i < cn_patch_cols(patch); i++) {
         int col = patch->first_col + i;
         view->real_cols[col] = patch->span.first + i;
         view->tops[col] = rows;
-        copy_column(view, board, players, col, patch->first_row);
+        measure_column(view, board, col, patch->first_row);
+    }
+    open_lines(view, patch->first_col, cn_patch_cols(patch), (int)rows);
+    for (int i = 0; i < cn_patch_cols(patch); i++) {
+        copy_column(view, board, players, patch->first_col + i, patch->first_row);
     }
 }
 
@@ -273,7 +247,7 @@ static void set_rules(struct cn_view *view, const struct cn_shape *shape, uint32
 {
     view->n = (int)shape->n;
     view->sides = player_count < CN_VIEW_SIDES_MAX ? (int)player_count : CN_VIEW_SIDES_MAX;
-    view->is_whole = shape->cols && shape->cols <= FIRST_PATCH_COLS && shape->rows &&
+    view->is_whole = shape->cols && shape->cols <= CN_PATCH_COLS_MAX && shape->rows &&
                      shape->rows <= CN_VIEW_ROWS;
     for (int direction = 0; direction < cn_direction_count(shape); direction++) {
         for (int back = 0; back < view->n; back++) {
@@ -309,8 +283,8 @@ void cn_view_init(struct cn_view *view, const struct cn_board *board,
     memset(view->lines, DEAD_LINE, sizeof view->lines);
     set_rules(view, cn_board_shape(board), search->player_count);
 
-    struct patch patches[PATCHES_MAX];
-    int count = choose_patches(board, open, patches);
+    struct cn_patch patches[CN_PATCHES_MAX];
+    int count = cn_patches_choose(board, open, patches);
     for (int i = 0; i < count; i++) copy_patch(view, board, search->players, &patches[i]);
     if (view->is_whole && view->sides == 2) share_rows(view, board);
     find_all_threats(view);

@@ -15,6 +15,8 @@ enum {
     CN_VIEW_CELLS = CN_VIEW_COLS * CN_VIEW_ROWS,
     /* Lines that would start before the first cell need a place too. */
     CN_VIEW_MARGIN = CN_VIEW_N_MAX * (CN_VIEW_ROWS + 1),
+    CN_VIEW_LINES = (CN_VIEW_MARGIN + CN_VIEW_CELLS + CN_VIEW_N_MAX) * 4,
+    CN_VIEW_FULL_WEIGHT = 16, /* Scores are kept multiplied by this. */
     CN_VIEW_LINES_PER_CELL_MAX = 4 * CN_VIEW_N_MAX,
 };
 
@@ -38,12 +40,13 @@ struct cn_view {
 
     uint8_t threats[CN_VIEW_CELLS + 1]; /* The sides that would win in each empty cell. */
     int16_t line_scores[256];
+    uint8_t line_weights[CN_VIEW_LINES];
     int lines_per_cell;
     int16_t line_offsets[CN_VIEW_LINES_PER_CELL_MAX]; /* From a cell to the lines through it. */
 
     /* Each line, by its first cell and direction: a bit for each side in it, below a piece count.
      * Only the members above this one start as zero. */
-    uint8_t lines[(CN_VIEW_MARGIN + CN_VIEW_CELLS + CN_VIEW_N_MAX) * 4];
+    uint8_t lines[CN_VIEW_LINES];
     int16_t threat_scores[CN_VIEW_CELLS][CN_VIEW_SIDES_MAX];
     uint16_t threat_log[CN_VIEW_CELLS * CN_VIEW_SIDES_MAX]; /* Cells and sides, oldest first. */
 };
@@ -53,8 +56,7 @@ struct cn_view_undo {
     uint8_t lines[CN_VIEW_LINES_PER_CELL_MAX];
 };
 
-/* The board's `n` must be from 2 to CN_VIEW_N_MAX. `open` is a legal move, which the view will
- * include. */
+/* The board's `n` must be from 2 to CN_VIEW_N_MAX. `open` is a legal move near the last one. */
 void cn_view_init(struct cn_view *view, const struct cn_board *board,
                   const struct cn_search *search, int64_t open);
 
