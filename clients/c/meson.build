@@ -31,9 +31,12 @@ client_dep = declare_dependency(
   dependencies: client_deps,
 )
 
-executable(
-  'greedy',
-  'examples/greedy.c',
-  include_directories: client_include,
+# These link the library as a user's bot does.
+users_dep = declare_dependency(
   link_with: [libconnectn_client, libconnectn],
+  include_directories: client_include,
 )
+executable('greedy', 'examples/greedy.c', dependencies: users_dep)
+if not get_option('tests').disabled()
+  executable('puppet', '../../tests/e2e/puppets/puppet.c', dependencies: users_dep)
+endif
