@@ -1,3 +1,4 @@
 subdir('judge')
 subdir('engine')
 subdir('net')
+subdir('paths')
