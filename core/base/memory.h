@@ -22,4 +22,7 @@ void *cn_alloc(size_t size); /* Zeroed. */
 void *cn_resize(void *block, size_t size);
 void *cn_clone(const void *block, size_t size); /* NULL when `size` is 0. */
 char *cn_clone_text(const char *text);          /* NULL for NULL. */
+
+/* A new structure on the heap, with these initialisers. */
+#define CN_NEW(type, ...) ((type *)cn_clone(&(type){__VA_ARGS__}, sizeof(type)))
 #endif

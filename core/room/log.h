@@ -34,6 +34,12 @@ static inline struct cn_position cn_log_end(const struct cn_log *log)
 /* The position just after event `seq`, which must exist. */
 struct cn_position cn_log_seek(const struct cn_log *log, uint64_t seq);
 
+/* The kind of the next event, which must exist. */
+static inline enum cn_event_kind cn_log_peek(const struct cn_log *log, struct cn_position position)
+{
+    return (uint8_t)log->bytes.data[position.offset + CN_EVENT_HEADER_SIZE];
+}
+
 /* Moves `position` past the next event, which must exist. */
 static inline void cn_log_skip(const struct cn_log *log, struct cn_position *position)
 {

@@ -372,6 +372,7 @@ static void postpone(int64_t *began_ms, int64_t from_ms, int64_t until_ms)
 void cn_room_pause(struct cn_room *room, int64_t from_ms, int64_t until_ms)
 {
     if (until_ms <= room->paused_until_ms) return;
+    from_ms = CN_MAX(from_ms, room->paused_until_ms);
     room->paused_until_ms = until_ms;
     postpone(&room->turn_began_ms, from_ms, until_ms);
     for (uint32_t i = 0; i < room->seat_count; i++)

@@ -4,6 +4,11 @@ import sys
 reported = 0
 
 
+def pytest_configure(config):
+    # Failed assertions read this option, which the disabled terminal plugin would have defined.
+    config.option.verbose = 0
+
+
 def emit(verdict, name, note=""):
     global reported
     reported += 1
