@@ -1,0 +1,62 @@
+/* Every session, and the order in which they are served.
+ *
+ * A write costs far more than a move. So only those who are waiting for a line are written to at
+ * once. The others queue, and while they do, more lines come to share their write. */
+#ifndef SERVER_SESSION_HUB_H
+#define SERVER_SESSION_HUB_H
+#include "protocol/refusal.h"
+#include "server/lobby/lobby.h"
+#include "server/session/line_cache.h"
+
+struct session;
+TAILQ_HEAD(sessions, session);
+
+/* Why a session has something to write, by rising priority. */
+enum urgency {
+    URGENCY_NONE,
+    URGENCY_BULK,   /* It is far behind, and gets what time is left. */
+    URGENCY_SOON,   /* Nobody is waiting for it. */
+    URGENCY_PROMPT, /* It hands over the turn, or answers a request. */
+    URGENCY_COUNT,
+};
+
+struct hub {
+    struct context *context;
+    struct lobby lobby;
+    bool has_password;
+    struct cn_digest salt, password;
+
+    struct sessions sessions;
+    struct sessions backlog; /* Those with input that there was no time for. */
+    struct sessions writers[URGENCY_COUNT];
+    int effort_left; /* For requests, in this turn of the loop. */
+
+    struct cn_buffer output, reply; /* Scratch space. */
+    struct line_cache lines;
+
+    bool is_draining;
+    struct timer drain_deadline;
+};
+
+/* Takes over the store, and restores its rooms. `password` may be NULL. */
+void hub_init(struct hub *hub, struct context *context, struct store *store,
+              struct thinker *thinker, const char *password);
+void hub_finish(struct hub *hub); /* Once every session is destroyed. */
+
+/* Does a bounded share of all that is due. Call it before the loop waits, and wait no longer than
+ * it says: in milliseconds, or -1 for no limit. */
+int64_t hub_turn(struct hub *hub);
+
+/* Stops taking requests. Once those taken are committed, it dismisses every session. */
+void hub_drain(struct hub *hub);
+bool hub_is_drained(const struct hub *hub);
+
+/* Whether `password`, which may be NULL, opens the server. Wrong ones count against `account`. */
+bool hub_admits(struct hub *hub, struct account *account, const char *password,
+                struct cn_refusal *refusal);
+
+/* For sessions. */
+void hub_queue_input(struct session *session);
+void hub_queue_output(struct session *session, enum urgency urgency);
+void hub_unqueue(struct session *session);
+#endif

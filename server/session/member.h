@@ -1,0 +1,55 @@
+/* A session's place in a room. However far behind it reads, it is only a position in the log. */
+#ifndef SERVER_SESSION_MEMBER_H
+#define SERVER_SESSION_MEMBER_H
+#include "server/lobby/table.h"
+
+struct session;
+
+enum member_state {
+    MEMBER_JOINING,   /* Its `joined` has not been sent, so no event may be. */
+    MEMBER_LISTENING, /* It is told each event up to `last_seq`. */
+    MEMBER_GONE,      /* It has no table. Only replies still point to it. */
+};
+
+struct member {
+    struct guest guest;
+    struct session *session;
+    enum member_state state;
+    uint32_t player; /* 0 for a spectator. */
+    uint64_t ticket; /* See table_honours(). */
+    struct cn_position cursor;
+    uint64_t past_seq; /* Events up to this one were before it joined. */
+    uint64_t last_seq; /* UINT64_MAX until it has left. */
+    enum cn_error eviction;
+    bool made_room;
+    bool has_news;
+    uint32_t references;
+    char *spectator_name; /* Or NULL. */
+    struct allowance chats, offers;
+
+    struct index_node by_room; /* In the session's index while requests can name the room. */
+    TAILQ_ENTRY(member) link, news_link;
+};
+
+/* A guest of the table, who cannot yet be found by the room's name. */
+struct member *member_create(struct session *session, struct table *table);
+void member_end(struct member *member); /* Takes it from its table and its session. */
+
+/* A member is freed once it has ended and has no other reference. */
+struct member *member_hold(struct member *member);
+void member_release(struct member *member);
+
+void member_enrol(struct member *member);
+void member_withdraw(struct member *member);
+
+/* The member in that room, or with NULL, in the session's only room. */
+struct member *member_find(struct session *session, const char *room, enum cn_error *error);
+
+/* Its connection is gone or going: the seat is held or freed, as the rules say. */
+void member_lose(struct member *member);
+
+void member_note_news(struct member *member);
+
+/* Tells it a few events, none after `until_seq`. It may end. */
+void member_tell(struct member *member, struct cn_buffer *out, uint64_t until_seq);
+#endif

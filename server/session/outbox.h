@@ -1,0 +1,54 @@
+/* What a session has yet to be told: replies in the order of their requests, each behind the
+ * events that it follows, and its members' events. */
+#ifndef SERVER_SESSION_OUTBOX_H
+#define SERVER_SESSION_OUTBOX_H
+#include "protocol/reply.h"
+#include "server/session/member.h"
+
+struct task;
+
+/* What a reply waits for. */
+enum gate {
+    GATE_NONE,
+    GATE_TASK,    /* Its request to be decided. */
+    GATE_DURABLE, /* Event `seq` to be durable. Sending it lets the member's events follow. */
+    GATE_TOLD,    /* The member to be told event `seq`. */
+    GATE_POLITE,  /* The same, but it promises nothing, so a failing store does not hold it up. */
+    GATE_REPLAY,  /* The events of its task's replay to be sent. */
+};
+
+struct reply {
+    TAILQ_ENTRY(reply) link;
+    enum gate gate;
+    uint32_t size;
+    char *text; /* NULL if it only keeps later replies in order. */
+    union {
+        struct task *task;
+        struct member *member;
+    };
+    uint64_t seq;
+};
+
+struct outbox {
+    TAILQ_HEAD(replies, reply) replies;
+    TAILQ_HEAD(, member) news; /* Members that may have events to be told. */
+    size_t bytes;              /* That the replies hold. */
+};
+
+void outbox_init(struct outbox *outbox);
+void outbox_clear(struct session *session);
+
+/* Keeps a place for the answer to a task: at the end, or right after another reply. */
+struct reply *outbox_reserve(struct session *session, struct task *task, struct reply *after);
+
+/* Fills a reserved place, which the caller must then forget. `member` may be NULL for GATE_NONE. */
+void outbox_settle(struct session *session, struct reply *reply, struct cn_span text,
+                   enum gate gate, struct member *member, uint64_t seq);
+void outbox_begin_replay(struct session *session, struct reply *reply);
+
+/* Whether the next reply is one that its reader is waiting for. */
+bool outbox_has_answer(const struct outbox *outbox);
+
+/* Appends what is ready, until `out` passes `size_max`. True if it had to stop for that. */
+bool outbox_fill(struct session *session, struct cn_buffer *out, size_t size_max);
+#endif

@@ -1,0 +1,80 @@
+/* One connection, whatever carries it: who it is, which rooms it is in, and what it is owed. */
+#ifndef SERVER_SESSION_SESSION_H
+#define SERVER_SESSION_SESSION_H
+#include "server/session/hub.h"
+#include "server/session/outbox.h"
+#include "server/session/transport.h"
+#include "server/session/voice.h"
+
+enum session_state {
+    SESSION_OPEN,
+    SESSION_ENDING,  /* It takes no more requests, and closes once it has been told all. */
+    SESSION_CLOSING, /* It has said its last, and waits for the transport to destroy it. */
+};
+
+/* What a session's next request is held back for. */
+enum session_wait {
+    WAIT_NONE,
+    WAIT_COMMANDS, /* Its earlier commands to be final, so that `held_task` can start. */
+    WAIT_TASK,     /* The task that later ones depend on. */
+    WAIT_REPLIES,  /* Its replies to be sent, for the voice. */
+};
+
+struct session {
+    struct hub *hub;
+    const struct transport *transport;
+    void *link;
+    struct account *account;
+    const struct voice *voice;
+    void *voice_state;
+    enum session_state state;
+    bool has_chosen_voice;
+    bool is_admitted; /* It gave the server's password, or none is needed. */
+    char *name;       /* From `hello`, or NULL. */
+
+    struct cn_framer framer;
+    struct cn_buffer unread;
+    size_t unread_used;
+    bool gets_messages, is_reading, has_input_ended, is_in_backlog;
+    enum session_wait wait;
+    struct task *held_task;
+    uint32_t unconfirmed; /* Commands that another node could still overturn. */
+
+    TAILQ_HEAD(, member) members;
+    struct index rooms;
+    uint32_t room_count;
+    struct match_cursor *match_cursor;
+
+    struct outbox outbox;
+    enum urgency urgency;
+    int64_t queued_at_ms;
+    int64_t blocked_since_ms; /* 0 unless the peer is behind in reading. */
+
+    int64_t opened_at_ms, heard_at_ms;
+    uint32_t timeout_ms;
+    struct timer deadline;
+    TAILQ_ENTRY(session) hub_link, backlog_link, writer_link;
+};
+
+/* Queues a reply that waits for no event: these bytes, or the voice's words for a refusal. */
+void session_say(struct session *session, struct cn_span text);
+void session_refuse(struct session *session, const struct cn_refusal *refusal);
+
+/* The voice's words for a reply. They are valid until the next call, for any session. */
+struct cn_span session_word(struct session *session, const struct cn_reply *reply);
+
+/* Reads no further line until every reply so far has been sent, and the voice has resumed. */
+void session_await_replies(struct session *session);
+
+/* Reads no more, gives up its rooms as a lost connection does, and closes once all is said. */
+void session_end(struct session *session);
+
+/* Closes now, with this error as its last line, or none for CN_OK. */
+void session_dismiss(struct session *session, enum cn_error error);
+
+void session_set_timeout(struct session *session, uint32_t timeout_ms);
+
+/* For the hub. */
+void session_resume_input(struct session *session);
+size_t session_flush(struct session *session, size_t size_max); /* Returns how much it wrote. */
+#endif

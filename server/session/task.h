@@ -1,0 +1,32 @@
+/* A request, from when it is read until it is answered. */
+#ifndef SERVER_SESSION_TASK_H
+#define SERVER_SESSION_TASK_H
+#include "server/lobby/replay.h"
+#include "server/session/outbox.h"
+
+struct task {
+    struct session *session; /* NULL if that went while the store had the task. */
+    struct reply *reply;
+    struct cn_request request;
+    union {
+        struct {
+            struct command command;
+            struct member *member;
+            uint64_t seq; /* The room's, once the command has run. */
+            struct cn_placement placement;
+        };
+        struct store_query query;
+        struct replay *replay;
+    };
+};
+
+/* Read a request into the task, and then pass it to task_run() or task_refuse(). */
+struct task *task_create(struct session *session);
+void task_destroy(struct task *task);
+
+/* Each of these takes over the task, and sees that it gets one reply. */
+void task_run(struct task *task);
+void task_refuse(struct task *task, const struct cn_refusal *refusal);
+void task_fail(struct task *task, enum cn_error error);
+void task_answer(struct task *task, struct cn_reply *reply); /* It fills in the id. */
+#endif
