@@ -24,10 +24,14 @@ add_project_arguments(
     '-Wvla',
     '-Wwrite-strings',
     '-Wformat=2',
+    '-Wno-missing-field-initializers',
     '-fno-semantic-interposition',
   ),
   language: 'c',
 )
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
 root_include = include_directories('.')
 pkgconfig = import('pkgconfig')
 math_dep = cc.find_library('m', required: false)
