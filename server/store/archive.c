@@ -47,7 +47,7 @@ static bool read_log(struct archive *archive, const struct tail *tail, size_t of
     if (!pages_read(&archive->file, tail->number, offset, CN_MIN(end, tail->folded_size), out))
         return false;
     offset = CN_MAX(offset, tail->folded_size);
-    if (offset < end)
+    if (tail->unfolded.size && offset < end)
         cn_buffer_add(out, tail->unfolded.data + (offset - tail->folded_size), end - offset);
     return true;
 }

@@ -142,15 +142,16 @@ static void claim(struct archive_file *file, const char *path, enum archive_open
     file->lock = open(path, O_RDWR | O_CLOEXEC | (may_create ? O_CREAT : 0), OWNER_ONLY);
     if (file->lock >= 0) file->path = realpath(path, NULL); /* Never ":memory:", nor a URI. */
 
-    if (!file->path || flock(file->lock, LOCK_EX | LOCK_NB) || fstat(file->lock, &status))
+    if (!file->path || flock(file->lock, LOCK_EX | LOCK_NB) || fstat(file->lock, &status)) {
         file_fail(file, "%s",
                   errno == EWOULDBLOCK ? "another server has it open" : strerror(errno));
-    else if (!S_ISREG(status.st_mode))
+    } else if (!S_ISREG(status.st_mode)) {
         file_fail(file, "it is not a regular file");
-    else if (status.st_size == 0 && may_create)
+    } else if (status.st_size == 0 && may_create) {
         fchmod(file->lock, OWNER_ONLY);
-    else if (!has_our_header(file->lock))
+    } else if (!has_our_header(file->lock)) {
         file_fail(file, "it is not a ConnectN database");
+    }
 }
 
 /* Before the switch to WAL, so that the file's own header says whose it is from the first. */
@@ -166,11 +167,9 @@ static void create_schema(struct archive_file *file)
 static void check_version(struct archive_file *file)
 {
     long long version = file_run(file, "PRAGMA user_version");
-    if (version > FORMAT_VERSION)
-        file_fail(file, "its format is %lld, from a newer release; this one reads format %d",
-                  version, FORMAT_VERSION);
-    else if (version != FORMAT_VERSION)
-        file_fail(file, "its format, %lld, is unknown", version);
+    if (version == FORMAT_VERSION) return;
+    file_fail(file, "its format, %lld, is %s; this release reads format %d", version,
+              version > FORMAT_VERSION ? "from a newer release" : "unknown", FORMAT_VERSION);
 }
 
 static void disconnect(struct archive_file *file)

@@ -102,12 +102,9 @@ static void delete_room(struct step *step, int64_t number, int64_t size)
     int64_t size_left = CN_MAX(size - step->effort_left - STEP_EFFORT, 0);
     step->effort_left -= size - size_left + ROOM_EFFORT;
     pages_delete_from(file, number, (size_t)size_left);
-    if (size_left)
-        file_finish(file,
-                    FILE_PREPARE(file, "UPDATE rooms SET record = NULL, size = ? WHERE number = ?",
-                                 size_left, number));
-    else
-        file_finish(file, FILE_PREPARE(file, "DELETE FROM rooms WHERE number = ?", number));
+    const char *shorten = "UPDATE rooms SET record = NULL, size = ?2 WHERE number = ?1";
+    file_finish(file, size_left ? FILE_PREPARE(file, shorten, number, size_left)
+                                : FILE_PREPARE(file, "DELETE FROM rooms WHERE number = ?", number));
 }
 
 static void delete_expired_rooms(struct step *step)

@@ -223,12 +223,17 @@ static void read_record(struct store *store, const char *record, size_t offset,
                         struct store_query *query)
 {
     struct sqlite_store *sqlite = sqlite_of(store);
+    if (sqlite->is_closing) {
+        query->error = CN_ERR_SHUTTING_DOWN;
+        query->done(query);
+        return;
+    }
     struct read *read =
         CN_NEW(struct read, {read_piece, on_read}, sqlite, .offset = offset, .query = query);
     strlcpy(read->record.text, record, sizeof read->record.text);
     bool is_first = STAILQ_EMPTY(&sqlite->reads);
     STAILQ_INSERT_TAIL(&sqlite->reads, read, link);
-    if (is_first && !sqlite->is_closing) worker_submit(sqlite->worker, &read->job);
+    if (is_first) worker_submit(sqlite->worker, &read->job);
 }
 
 static void restore_room(void *visitor, const struct archived_room *room)
@@ -250,7 +255,8 @@ static void close_store(struct store *store)
     struct sqlite_store *sqlite = sqlite_of(store);
     sqlite->is_closing = true;
     worker_destroy(sqlite->worker);
-    for (struct read *read; (read = STAILQ_FIRST(&sqlite->reads));) {
+    struct read *read, *next;
+    STAILQ_FOREACH_SAFE (read, &sqlite->reads, link, next) {
         read->query->error = CN_ERR_SHUTTING_DOWN;
         on_read(&read->job);
     }

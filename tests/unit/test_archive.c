@@ -15,11 +15,11 @@
 enum { ROOMS_MAX = 4000, MEGABYTE = 1 << 20 };
 
 struct model_room {
-    char record[CN_RECORD_LENGTH + 1];
     struct cn_buffer log;
     int64_t closed_at_ms;
-    bool is_deleted;
     int visits;
+    bool is_deleted;
+    char record[CN_RECORD_LENGTH + 1];
 };
 
 static struct model_room rooms[ROOMS_MAX];
