@@ -82,10 +82,16 @@ static void void_offers(struct cn_room *room, unsigned offers)
     room->undo_offerer = 0;
 }
 
+/* A copy of a room may hear of a pause before it hears of an event that came earlier. */
+static int64_t counts_from_ms(const struct cn_room *room, const struct cn_event *event)
+{
+    return CN_MAX(event->at_ms, room->paused_until_ms);
+}
+
 static void change_turn(struct cn_room *room, const struct cn_event *event, uint32_t turn)
 {
     room->turn = turn;
-    room->turn_began_ms = event->at_ms;
+    room->turn_began_ms = counts_from_ms(room, event);
     room->changed_seq = event->seq;
 }
 
@@ -172,7 +178,7 @@ static bool apply_player(struct cn_room *room, const struct cn_event *event)
     case CN_STATUS_JOINED: return false;
     case CN_STATUS_AWAY:
         seat->presence = CN_STATUS_AWAY;
-        seat->away_since_ms = event->at_ms;
+        seat->away_since_ms = counts_from_ms(room, event);
         seat->ticket = 0;
         break;
     case CN_STATUS_BACK:

@@ -19,22 +19,25 @@ static void for_each_table(struct lobby *lobby, void (*visit)(struct table *tabl
         visit(table);
 }
 
-void lobby_apply_pause(const struct lobby *lobby, struct cn_room *room)
+void lobby_apply_pauses(const struct lobby *lobby, struct cn_room *room)
 {
-    if (room->seq) cn_room_pause(room, lobby->paused_from_ms, lobby->paused_until_ms);
+    if (!room->seq || room->paused_until_ms >= lobby->pauses[0].until_ms) return;
+    for (size_t i = PAUSES_KEPT; i--;)
+        cn_room_pause(room, lobby->pauses[i].from_ms, lobby->pauses[i].until_ms);
 }
 
 static void pause_table(struct table *table)
 {
-    lobby_apply_pause(table->lobby, &table->room);
+    lobby_apply_pauses(table->lobby, &table->room);
     table_touch(table);
 }
 
 static void on_paused(void *listener, int64_t from_ms, int64_t until_ms)
 {
     struct lobby *lobby = listener;
-    lobby->paused_from_ms = from_ms;
-    lobby->paused_until_ms = until_ms;
+    if (until_ms <= lobby->pauses[0].until_ms) return;
+    memmove(&lobby->pauses[1], lobby->pauses, sizeof lobby->pauses - sizeof *lobby->pauses);
+    lobby->pauses[0] = (struct pause){from_ms, until_ms};
     for_each_table(lobby, pause_table);
 }
 
@@ -262,7 +265,6 @@ static void cut_off(struct table *table)
 static void on_lapsed(void *listener)
 {
     struct lobby *lobby = listener;
-    log_note("the other nodes took this one for dead: its members must connect again");
     for_each_table(lobby, cut_off);
     if (lobby->is_committing) on_committed(lobby);
 }

@@ -5,6 +5,12 @@
 
 struct thinker;
 
+enum { PAUSES_KEPT = 16 };
+
+struct pause {
+    int64_t from_ms, until_ms;
+};
+
 /* None may remove a guest before it returns. */
 struct lobby_listener {
     void (*has_news)(struct guest *guest); /* More of its table's log is durable. */
@@ -30,7 +36,8 @@ struct lobby {
     bool is_failing; /* Output is held, clocks pause, and new writes are refused. */
     bool store_is_failing, commit_is_overdue;
     struct timer commit_deadline;
-    int64_t failing_since_ms, paused_from_ms, paused_until_ms;
+    int64_t failing_since_ms;
+    struct pause pauses[PAUSES_KEPT]; /* The latest first, for rooms that are loaded later. */
     bool is_stopped;
 
     struct roster roster;
@@ -68,6 +75,6 @@ void lobby_match(struct lobby *lobby, const char *queue, const char *after_name,
 void lobby_read(struct lobby *lobby, const char *record, size_t offset, struct store_query *query);
 
 /* For tables. */
-void lobby_apply_pause(const struct lobby *lobby, struct cn_room *room);
+void lobby_apply_pauses(const struct lobby *lobby, struct cn_room *room);
 bool lobby_node_is_gone(const struct lobby *lobby, uint64_t node);
 #endif

@@ -128,11 +128,17 @@ enum cn_error table_check_space(const struct table *table)
                                is_large ? DEMAND_LARGE_ROOM : DEMAND_SMALL_ROOM);
 }
 
+static void apply_pauses(const struct table *table, struct cn_room *room)
+{
+    if (room->seq) cn_room_pause(room, 0, table->imported_at_ms);
+    lobby_apply_pauses(table->lobby, room);
+}
+
 static const struct cn_mirror *confirmed_mirror(struct table *table)
 {
     if (!table->confirmed) table->confirmed = cn_alloc(sizeof *table->confirmed);
     cn_mirror_advance(table->confirmed, &table->log, table->durable.seq);
-    lobby_apply_pause(table->lobby, &table->confirmed->room);
+    apply_pauses(table, &table->confirmed->room);
     return table->confirmed;
 }
 
@@ -387,10 +393,7 @@ static void abandon_damaged(struct table *table)
 static bool take_stored(struct table *table, struct cn_span bytes)
 {
     bool is_sound = cn_room_load(&table->room, &table->log, bytes.data, bytes.size);
-    if (table->room.seq) {
-        table_count_room(table, NULL);
-        lobby_apply_pause(table->lobby, &table->room);
-    }
+    if (table->room.seq) table_count_room(table, NULL);
     table->counted_log_bytes = table->log.bytes.size;
     advance_durable(table, cn_log_end(&table->log), 0);
     return is_sound;
@@ -398,13 +401,17 @@ static bool take_stored(struct table *table, struct cn_span bytes)
 
 static void take_fetched(struct table *table, const struct store_item *item)
 {
-    if (item->offset == 0) table->lost_at_ms = item->lost_at_ms;
+    if (item->offset == 0) {
+        table->lost_at_ms = item->lost_at_ms;
+        table->imported_at_ms = item->imported_at_ms;
+    }
     if (!take_stored(table, item->fetched)) {
         abandon_damaged(table);
         return;
     }
     if (item->has_more) return;
 
+    apply_pauses(table, &table->room); /* Only now: each is applied once, to the latest turn. */
     table->is_catching_up = false;
     table->has_seats_to_check = true;
     struct command *command;

@@ -57,7 +57,8 @@ struct table {
     /* For a shared store. */
     STAILQ_HEAD(, command) commands; /* Not yet final. */
     size_t command_count, commands_sent;
-    size_t heard_size; /* The log is known to be this long. */
+    size_t heard_size;      /* The log is known to be this long. */
+    int64_t imported_at_ms; /* Its clocks and graces started afresh then. */
     bool is_catching_up;
     bool is_crowded; /* Another node has members. */
     bool closed_as_vacant;

@@ -10,3 +10,4 @@ server_sources += files(
   'archive_tidy.c',
   'sqlite.c',
 )
+subdir('redis')

@@ -39,7 +39,8 @@ struct store_item {
     bool needs_solitude; /* It closes a room that has no members here. */
     bool insists;        /* If it is behind, it will be back, and wants a place in line. */
     int64_t deadline_ms;
-    int64_t lost_at_ms; /* When the last member was lost: left by a release, for a fetch. */
+    int64_t lost_at_ms;     /* When the last member was lost: left by a release, for a fetch. */
+    int64_t imported_at_ms; /* Given by a fetch, if the room came from a single server. */
 
     enum store_outcome outcome;
     struct cn_span fetched; /* Valid only during the call to committed(). */
