@@ -12,6 +12,8 @@ protocol_sources = files(
   'text.c',
   'words.c',
 )
+subdir('typed')
+
 protocol_dep = declare_dependency(
   link_with: static_library(
     'protocol',

@@ -1,0 +1,31 @@
+/* A room as it stands, for one person: who is playing, and what to type next. */
+#ifndef CN_PROTOCOL_TYPED_SCENE_H
+#define CN_PROTOCOL_TYPED_SCENE_H
+#include "core/room/room.h"
+#include "protocol/typed/screen.h"
+
+struct cn_scene {
+    const struct cn_room *room;
+    int64_t now_ms;
+    uint32_t viewer;   /* 0 for a spectator. */
+    bool is_elsewhere; /* The viewer's commands go to another room. */
+};
+
+/* Such as "(O) bob", or "(X) You". `name` may be NULL, if it is no longer known. */
+struct cn_phrase cn_scene_name(const struct cn_scene *scene, uint32_t player, const char *name);
+
+/* The same, for whoever had that seat at event `seq`. */
+struct cn_phrase cn_scene_player(const struct cn_scene *scene, uint32_t player, uint64_t seq);
+
+/* A sentence, such as "(O) bob wins on time." */
+struct cn_phrase cn_scene_result(const struct cn_scene *scene, uint32_t winner,
+                                 enum cn_reason reason, uint64_t seq);
+
+/* Marks, names and clocks, in at most `lines_max` lines. Those who matter most come first. */
+void cn_scene_list_players(const struct cn_scene *scene, struct cn_screen *screen,
+                           size_t lines_max);
+
+void cn_scene_prompt(const struct cn_scene *scene, struct cn_screen *screen);
+
+void cn_invite(struct cn_screen *screen, const struct cn_charter *charter);
+#endif
