@@ -73,7 +73,9 @@ export class Game {
   /** @param {number} player */
   isInPlay(player) {
     const seat = this.seats.get(player);
-    return this.phase === "playing" && !this.isClosed && seat !== undefined && seat.status !== "out";
+    return (
+      this.phase === "playing" && !this.isClosed && seat !== undefined && seat.status !== "out"
+    );
   }
 
   /**
@@ -108,7 +110,8 @@ export class Game {
   /** @param {Seat} seat */
   #changeSeat({ player, name, status }) {
     if (status === "left") this.seats.delete(player);
-    else if (this.seats.get(player)?.status !== "out") this.seats.set(player, { player, name, status });
+    else if (this.seats.get(player)?.status !== "out")
+      this.seats.set(player, { player, name, status });
     if (status !== "left" && status !== "out") return;
 
     // An undo is of its first offerer's move, so it goes when they do.

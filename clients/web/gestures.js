@@ -48,7 +48,8 @@ export function watchGestures(surface, listener) {
     pressed.set(pointerId, { x, y });
     const after = gripOf(pressed.values());
     listener.pan(after.x - before.x, after.y - before.y);
-    if (before.spread && after.spread) listener.zoom(after.spread / before.spread, after.x, after.y);
+    if (before.spread && after.spread)
+      listener.zoom(after.spread / before.spread, after.x, after.y);
   };
 
   surface.onpointerup = (event) => {

@@ -34,7 +34,8 @@ function offerWaysToPlay() {
 
   const board = () => (chosen("board") === "classic" ? { rows: 6, cols: 7 } : {});
   byId("quick").onclick = () => goPlay({ room: "", origin: "quick", rules: board() });
-  byId("computer").onclick = () => goPlay({ room: inventRoomName(), rules: board(), bot: chosen("level") });
+  byId("computer").onclick = () =>
+    goPlay({ room: inventRoomName(), rules: board(), bot: chosen("level") });
   byId("make").onclick = () => openRoomForm(board());
 
   const held = tabTicket.get();
@@ -51,7 +52,10 @@ function listRooms(signal) {
   signal.addEventListener("abort", () => clearInterval(timer));
 
   async function refresh() {
-    const reply = await connection.request("rooms", { after: pageEnds.at(-1), limit: ROOMS_A_PAGE });
+    const reply = await connection.request("rooms", {
+      after: pageEnds.at(-1),
+      limit: ROOMS_A_PAGE,
+    });
     if (reply.type !== "rooms") return;
     const { rooms, more } = reply;
     if (rooms.length === 0 && pageEnds.pop()) return refresh();
@@ -81,13 +85,21 @@ function buildRoom({ room, rules, phase, players }) {
   );
   const isMine = tabTicket.get()?.token && tabTicket.get()?.room === room;
   const enter = isMine ? "Return" : "Watch";
-  const join = { className: "primary", ariaLabel: `Join ${room}`, onclick: () => goPlay({ room, rules }) };
+  const join = {
+    className: "primary",
+    ariaLabel: `Join ${room}`,
+    onclick: () => goPlay({ room, rules }),
+  };
   return element(
     "li",
     {},
     about,
     element("span", { className: `phase ${phase}` }, PHASES[phase]),
     !isMine && hasFreeSeat(rules, phase, players.length) ? element("button", join, "Join") : "",
-    element("a", { className: "button", href: roomRoute(room), ariaLabel: `${enter} ${room}` }, enter),
+    element(
+      "a",
+      { className: "button", href: roomRoute(room), ariaLabel: `${enter} ${room}` },
+      enter,
+    ),
   );
 }

@@ -88,7 +88,8 @@ export class Membership {
 
   /** @param {number} col */
   async insert(col) {
-    if (this.game?.rules.mode !== "match" || !this.isLive) return void this.request("insert", { col });
+    if (this.game?.rules.mode !== "match" || !this.isLive)
+      return void this.request("insert", { col });
     if (this.#unanswered) return;
     this.#unanswered = { col, after: this.game.seq };
     await this.request("insert", this.#unanswered);

@@ -37,7 +37,11 @@ export function showOffers(game, me, offer) {
     return [{ what, text, canAccept: !hidden && !isMine }];
   });
   showList(byId("offers"), standing, ({ what, text, canAccept }) => {
-    const accept = element("button", { className: "primary", onclick: () => offer(what) }, "Accept");
+    const accept = element(
+      "button",
+      { className: "primary", onclick: () => offer(what) },
+      "Accept",
+    );
     return element("p", { className: "request" }, text, canAccept ? accept : "");
   });
 }

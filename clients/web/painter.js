@@ -4,7 +4,15 @@
 /** @import { Run } from "./wire.js" */
 import { clamp, RIM } from "./camera.js";
 import { element } from "./dom.js";
-import { colourOf, discOf, drawDisc, drawSocket, isNumbered, numberWriter, penOf } from "./pieces.js";
+import {
+  colourOf,
+  discOf,
+  drawDisc,
+  drawSocket,
+  isNumbered,
+  numberWriter,
+  penOf,
+} from "./pieces.js";
 
 /** Below these sizes of a cell, pieces are plain squares, and have no numbers. */
 const DISC_CELL_MIN = 14;
@@ -65,7 +73,8 @@ export class Painter {
     const { canvas } = this.#pen;
     const width = Math.round(this.#camera.width * devicePixelRatio);
     const height = Math.round(this.#camera.height * devicePixelRatio);
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
     this.#pen.clearRect(0, 0, width, height);
 
     const size = this.#camera.cell * devicePixelRatio;
@@ -107,7 +116,11 @@ export class Painter {
     pen.fill();
     if (this.#camera.cell < DISC_CELL_MIN) return;
 
-    const socket = drawSocket(Math.round(this.#size), this.#colour("plate"), this.#colour("socket"));
+    const socket = drawSocket(
+      Math.round(this.#size),
+      this.#colour("plate"),
+      this.#colour("socket"),
+    );
     const sockets = /** @type {CanvasPattern} */ (pen.createPattern(socket, "repeat"));
     sockets.setTransform({ e: x, f: y });
     pen.fillStyle = sockets;
@@ -158,7 +171,8 @@ export class Painter {
     const writeNumber = this.#camera.cell >= NUMBER_CELL_MIN && numberWriter(this.#pen, size);
     this.#eachVisible(board, ply, (player, across, down) => {
       this.#pen.drawImage(this.#disc(player), x + across * size, y + down * size);
-      if (writeNumber && isNumbered(player)) writeNumber(player, x + across * size, y + down * size);
+      if (writeNumber && isNumbered(player))
+        writeNumber(player, x + across * size, y + down * size);
     });
   }
 
@@ -201,7 +215,10 @@ export class Painter {
 
   /** @param {Piece} piece */
   #paintHalo({ col, row }) {
-    this.#paintRun([[col, row], [col, row]]);
+    this.#paintRun([
+      [col, row],
+      [col, row],
+    ]);
   }
 
   /** @param {Run} run It is ringed, however many of its pieces are in view. */
@@ -235,7 +252,8 @@ export class Painter {
     const step = roundStep(room / this.#size);
     const middleOf = (/** @type {number} */ col) => this.#x(col) + this.#size / 2;
     const inView = (/** @type {number} */ x) => clamp(x, widest / 2, pen.canvas.width - widest / 2);
-    const chosenX = chosen !== undefined && chosen >= left && chosen <= right && inView(middleOf(chosen));
+    const chosenX =
+      chosen !== undefined && chosen >= left && chosen <= right && inView(middleOf(chosen));
 
     pen.fillStyle = this.#colour("muted");
     for (let col = left - (left % step); col <= right; col += step) {

@@ -40,7 +40,10 @@ export function showSeats(taken, { seats, me = 0, turn, clockMs }) {
     ? Array.from({ length: seats }, (_, index) => index + 1)
     : [...taken.keys()].filter((player, index) => index < SEATS_SHOWN_MAX || player === me);
   const items = players.map((player) => {
-    const { name, status } = taken.get(player) ?? { name: "Free seat", status: /** @type {const} */ ("left") };
+    const { name, status } = taken.get(player) ?? {
+      name: "Free seat",
+      status: /** @type {const} */ ("left"),
+    };
     return { player, name, status, isMine: player === me };
   });
   showList(byId("seats"), items, buildSeat).forEach((row, index) => {
@@ -65,7 +68,8 @@ export function showSeats(taken, { seats, me = 0, turn, clockMs }) {
  */
 export function messageOf(event, game) {
   const place = { seq: event.seq, ply: game.board.pieces.length };
-  if (event.type === "chat") return { ...place, text: event.text, name: event.name, player: event.player };
+  if (event.type === "chat")
+    return { ...place, text: event.text, name: event.name, player: event.player };
   const text = describeEvent(event, game);
   return text ? { ...place, text } : null;
 }

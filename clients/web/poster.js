@@ -12,8 +12,18 @@ const COLUMNS_PLAYED = [2, 3, 3, 4, 5, 4, 4, 5, 1, 5];
  */
 export function showPoster(canvas, signal) {
   const board = new Board();
-  COLUMNS_PLAYED.forEach((col, index) => board.add({ player: 1 + (index % 2), col, row: board.height(col) }));
-  board.add({ player: 1, col: 5, row: 3, line: [[2, 0], [5, 3]] });
+  COLUMNS_PLAYED.forEach((col, index) =>
+    board.add({ player: 1 + (index % 2), col, row: board.height(col) }),
+  );
+  board.add({
+    player: 1,
+    col: 5,
+    row: 3,
+    line: [
+      [2, 0],
+      [5, 3],
+    ],
+  });
 
   const camera = Object.assign(new Camera(BOUNDS), { rulerHeight: 0 });
   const painter = new Painter(canvas, camera);

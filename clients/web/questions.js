@@ -51,7 +51,10 @@ export function ask(question, signal) {
 export async function askRoomPassword(room, error, signal) {
   const title = "This room is private";
   const detail = `Whoever invited you to ${room} has its password.`;
-  const hasAgreed = await ask({ title, detail, agree: "Enter", error, wantsPassword: true }, signal);
+  const hasAgreed = await ask(
+    { title, detail, agree: "Enter", error, wantsPassword: true },
+    signal,
+  );
   return hasAgreed ? password.value : "";
 }
 
@@ -63,6 +66,9 @@ export async function askRoomPassword(room, error, signal) {
 export async function askServerPassword(error, signal) {
   const title = "This server is private";
   const detail = "Its host can give you the password.";
-  await ask({ title, detail, agree: "Enter", error, wantsPassword: true, isRequired: true }, signal);
+  await ask(
+    { title, detail, agree: "Enter", error, wantsPassword: true, isRequired: true },
+    signal,
+  );
   serverPassword.set(password.value);
 }

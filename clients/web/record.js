@@ -38,7 +38,7 @@ async function fetchRecord(id, signal) {
 async function readEvents(body, take) {
   const reader = body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
-  for (let chunk; !(chunk = await reader.read()).done; ) {
+  for (let chunk; !(chunk = await reader.read()).done;) {
     const lines = (unfinished + chunk.value).split("\n");
     unfinished = lines.pop() ?? "";
     for (const line of lines) take(JSON.parse(line));
@@ -54,7 +54,10 @@ function addToRounds(rounds, event, game) {
   if (event.type === "created" || (event.type === "start" && event.game > 1)) {
     rounds.push({ board: game.board, seats: new Map(), ending: null, messages: [] });
   }
-  const round = Object.assign(rounds[rounds.length - 1], { board: game.board, ending: game.ending });
+  const round = Object.assign(rounds[rounds.length - 1], {
+    board: game.board,
+    ending: game.ending,
+  });
   if (event.type === "start") {
     round.seats = new Map(game.seats);
   } else if (event.type === "player" && event.status === "joined" && !game.ending) {

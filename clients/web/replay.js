@@ -25,7 +25,8 @@ export async function showReplay(id, signal) {
     else showProblem("There is no such record", "Check that the link is whole.");
   } catch (error) {
     const { message } = /** @type {Error} */ (error);
-    if (!signal.aborted) showProblem("The record did not load", `${sentence(message)} Reload to try again.`);
+    if (!signal.aborted)
+      showProblem("The record did not load", `${sentence(message)} Reload to try again.`);
   }
 }
 
@@ -96,8 +97,10 @@ class ReplayView {
 
     Object.assign(this.#slider, { max: total, value: ply });
     byId("position").textContent = `${count(ply)} / ${count(total)}`;
-    if (ending && ply === total) showStatus({ text: describeEnding(ending), player: ending.winner });
-    else if (last) showStatus({ text: `${nameOf(last.player)} played column ${last.col}`, player: last.player });
+    if (ending && ply === total)
+      showStatus({ text: describeEnding(ending), player: ending.winner });
+    else if (last)
+      showStatus({ text: `${nameOf(last.player)} played column ${last.col}`, player: last.player });
     else showStatus({ text: "Before the first move" });
     showSeats(seats, { seats: this.#record.rules.seats, turn: last?.player ?? 0 });
     showMessages(messages.filter((message) => message.ply <= ply || ply === total));

@@ -5,7 +5,18 @@ import { byId, showText } from "./dom.js";
 import { LOBBY, roomRoute } from "./routes.js";
 import { tabTicket } from "./storage.js";
 
-const MOODS = ["amber", "bold", "calm", "eager", "jolly", "keen", "lucky", "merry", "quiet", "swift"];
+const MOODS = [
+  "amber",
+  "bold",
+  "calm",
+  "eager",
+  "jolly",
+  "keen",
+  "lucky",
+  "merry",
+  "quiet",
+  "swift",
+];
 const ANIMALS = ["crane", "fox", "hare", "heron", "lynx", "mole", "newt", "otter", "owl", "wren"];
 
 const dialog = byId("room-dialog", HTMLDialogElement);
@@ -60,5 +71,10 @@ field("open").onchange = () => {
 byId("room-cancel").onclick = () => dialog.close();
 form.onsubmit = () => {
   const room = field("room").value.toLowerCase();
-  goPlay({ room, origin: "form", rules: readRules(), password: field("password").value || undefined });
+  goPlay({
+    room,
+    origin: "form",
+    rules: readRules(),
+    password: field("password").value || undefined,
+  });
 };

@@ -75,7 +75,11 @@ class RoomView {
     byId("add-computer").onclick = () => membership.request("bot");
     byId("reclaim").onclick = () => membership.sit(membership.spareToken);
     byId("resign").onclick = async () => {
-      const question = { title: "Resign this game?", detail: "You can stay to watch.", agree: "Resign" };
+      const question = {
+        title: "Resign this game?",
+        detail: "You can stay to watch.",
+        agree: "Resign",
+      };
       if (await ask(question, this.#signal)) membership.request("resign");
     };
     byId("leave").onclick = async () => {
@@ -166,7 +170,8 @@ class RoomView {
     };
     this.#stage ??= new Stage(game.rules, showing, (col) => this.#drop(col), this.#signal);
     this.#stage.show(showing);
-    if (isInPlay && !this.#wasInPlay && document.activeElement !== byId("text")) this.#stage.focus();
+    if (isInPlay && !this.#wasInPlay && document.activeElement !== byId("text"))
+      this.#stage.focus();
     this.#wasInPlay = isInPlay;
   }
 

@@ -59,7 +59,9 @@ export class Stage {
     });
     observer.observe(this.#canvas);
     signal.addEventListener("abort", () => observer.disconnect());
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#redraw(), { signal });
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#redraw(), {
+      signal,
+    });
   }
 
   /** @param {Showing} showing */
@@ -138,7 +140,9 @@ export class Stage {
     const top = board.columns.get(col)?.findLast((piece) => piece.ply <= ply);
     this.#aim = col;
     this.#reveal({ col, row: top?.row ?? 0 });
-    this.#narrate(`Column ${col}: ${top ? `${top.row + 1} high, ${nameOf(top.player)} on top` : "empty"}`);
+    this.#narrate(
+      `Column ${col}: ${top ? `${top.row + 1} high, ${nameOf(top.player)} on top` : "empty"}`,
+    );
   }
 
   /** @param {number} step */
@@ -226,7 +230,8 @@ export class Stage {
   }
 
   #redraw() {
-    this.#frame ||= requestAnimationFrame(() => {
+    if (this.#frame) return;
+    this.#frame = requestAnimationFrame(() => {
       this.#frame = 0;
       if (!this.#signal.aborted) this.#paint();
     });
