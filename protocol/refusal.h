@@ -12,8 +12,9 @@ struct cn_refusal {
     char message[400];
 };
 
-/* Both return false, so that a check can end with `return cn_refuse(...)`. */
+/* All return false, so that a check can end with `return cn_refuse(...)`. */
 bool cn_refuse(struct cn_refusal *refusal, enum cn_error error);
+bool cn_refuse_for_now(struct cn_refusal *refusal, int64_t retry_ms);
 bool cn_refuse_saying(struct cn_refusal *refusal, enum cn_error error, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 #endif

@@ -1,8 +1,8 @@
 /* What the lobby and the sessions share: the time, deadlines, limits and counts. */
 #ifndef SERVER_CONTEXT_H
 #define SERVER_CONTEXT_H
-#include "server/limits.h"
 #include "server/metrics.h"
+#include "server/quotas.h"
 
 struct context {
     int64_t (*read_clock_us)(void); /* Never goes back. */

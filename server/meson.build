@@ -11,12 +11,28 @@ server_sources = files(
   'base/secret.c',
   'base/timers.c',
   'base/worker.c',
-  'limits.c',
+  'driver.c',
   'lobby/bots.c',
   'lobby/directory.c',
   'lobby/lobby.c',
   'lobby/replay.c',
   'lobby/table.c',
+  'net/listen.c',
+  'net/tcp.c',
+  'options.c',
+  'password_file.c',
+  'quotas.c',
+  'session/hub.c',
+  'session/input.c',
+  'session/join.c',
+  'session/json_voice.c',
+  'session/line_cache.c',
+  'session/member.c',
+  'session/outbox.c',
+  'session/play.c',
+  'session/session.c',
+  'session/task.c',
+  'thinkers.c',
 )
 subdir('store')
 
@@ -24,3 +40,4 @@ server_dep = declare_dependency(
   link_with: static_library('server', server_sources, dependencies: server_deps),
   dependencies: server_deps,
 )
+executable('connectn-server', 'main.c', dependencies: server_dep, install: true)

@@ -6,6 +6,7 @@
 /* clang-format off */
 #define CN_ERRORS(X) \
     X(BAD_JSON, "bad_json", "the line is not JSON: send one JSON object a line, or type help") \
+    X(HTTP_REQUEST, "bad_json", "this is the game port, which does not speak HTTP: use the HTTP port") \
     X(BAD_REQUEST, "bad_request", "the request is not well formed") \
     X(N_TOO_LARGE, "bad_request", "n is more than the board can hold: lower n, or add rows or cols") \
     X(OPENING_ILLEGAL, "bad_request", "the opening plays a column that is full or off the board: change it") \

@@ -59,7 +59,7 @@ bool lobby_is_settled(const struct lobby *lobby);
 /* Whether the store is so far behind that floods of requests should wait. */
 bool lobby_is_congested(const struct lobby *lobby);
 
-/* The table of that name, which is new and empty if this node had none. Give it a guest. */
+/* The table of that name, which is new and empty if this node had none. Submit a command. */
 struct table *lobby_open(struct lobby *lobby, const char *name);
 
 /* Answers with rows from cn_listing_write(), for the public rooms named after `after_name`. */

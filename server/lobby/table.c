@@ -93,25 +93,36 @@ void table_destroy(struct table *table)
     free(table);
 }
 
-void table_add_guest(struct table *table, struct guest *guest)
+void table_begin_visit(struct table *table)
 {
-    *guest = (struct guest){.table = table, .is_present = true};
-    LIST_INSERT_HEAD(&table->guests, guest, link);
     table->present++;
     table->is_crowded = false;
 }
 
+void table_end_visit(struct table *table)
+{
+    table->present--;
+    table_touch(table);
+}
+
+void table_add_guest(struct table *table, struct guest *guest)
+{
+    *guest = (struct guest){.table = table, .is_present = true};
+    LIST_INSERT_HEAD(&table->guests, guest, link);
+    table_begin_visit(table);
+}
+
 void table_mark_absent(struct guest *guest)
 {
-    guest->table->present -= guest->is_present;
+    if (guest->is_present) table_end_visit(guest->table);
     guest->is_present = false;
-    table_touch(guest->table);
 }
 
 void table_remove_guest(struct guest *guest)
 {
     table_mark_absent(guest);
     LIST_REMOVE(guest, link);
+    table_touch(guest->table);
 }
 
 bool table_honours(const struct table *table, uint32_t player, uint64_t ticket)

@@ -78,6 +78,10 @@ void table_add_guest(struct table *table, struct guest *guest);
 void table_mark_absent(struct guest *guest);
 void table_remove_guest(struct guest *guest);
 
+/* Somebody at the door keeps the room from closing as vacant, for as long as a command takes. */
+void table_begin_visit(struct table *table);
+void table_end_visit(struct table *table);
+
 void table_submit(struct table *table, struct command *command);
 
 /* Whether the seat is still the one that `ticket` was issued for. Always, for a spectator. */

@@ -29,10 +29,10 @@ struct hub {
     struct sessions sessions;
     struct sessions backlog; /* Those with input that there was no time for. */
     struct sessions writers[URGENCY_COUNT];
-    int effort_left; /* For requests, in this turn of the loop. */
+    int64_t effort_left; /* For requests in this turn of the loop. An insert takes 1. */
 
     struct cn_buffer output, reply; /* Scratch space. */
-    struct line_cache lines;
+    struct line_cache *lines;
 
     bool is_draining;
     struct timer drain_deadline;
@@ -55,8 +55,14 @@ bool hub_is_drained(const struct hub *hub);
 bool hub_admits(struct hub *hub, struct account *account, const char *password,
                 struct cn_refusal *refusal);
 
+/* The same for any salted password, such as a room's. */
+bool hub_check_guess(struct hub *hub, struct account *account, const char *guess,
+                     const struct cn_digest *salt, const struct cn_digest *password,
+                     enum cn_error if_wrong, struct cn_refusal *refusal);
+
 /* For sessions. */
 void hub_queue_input(struct session *session);
 void hub_queue_output(struct session *session, enum urgency urgency);
-void hub_unqueue(struct session *session);
+void hub_unqueue_output(struct session *session);
+void hub_unqueue(struct session *session); /* From both. */
 #endif

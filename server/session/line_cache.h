@@ -3,12 +3,10 @@
 #define SERVER_SESSION_LINE_CACHE_H
 #include "server/lobby/table.h"
 
-/* Zeroed, it is empty and ready. */
-struct line_cache {
-    struct cached_line *lines;
-};
+struct line_cache;
 
-void line_cache_finish(struct line_cache *cache);
+struct line_cache *line_cache_create(void);
+void line_cache_destroy(struct line_cache *cache);
 
 /* Appends the live line of the durable event that follows `position`, and moves past it. */
 void line_cache_write(struct line_cache *cache, struct cn_buffer *out, const struct table *table,

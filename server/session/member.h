@@ -31,7 +31,6 @@ struct member {
     TAILQ_ENTRY(member) link, news_link;
 };
 
-/* A guest of the table, who cannot yet be found by the room's name. */
 struct member *member_create(struct session *session, struct table *table);
 void member_end(struct member *member); /* Takes it from its table and its session. */
 
@@ -39,17 +38,15 @@ void member_end(struct member *member); /* Takes it from its table and its sessi
 struct member *member_hold(struct member *member);
 void member_release(struct member *member);
 
-void member_enrol(struct member *member);
-void member_withdraw(struct member *member);
+void member_open(struct member *member);     /* Its `joined` has been sent. */
+void member_withdraw(struct member *member); /* Requests can no longer name its room. */
+void member_stop_after(struct member *member, uint64_t seq);
 
 /* The member in that room, or with NULL, in the session's only room. */
 struct member *member_find(struct session *session, const char *room, enum cn_error *error);
 
-/* Its connection is gone or going: the seat is held or freed, as the rules say. */
-void member_lose(struct member *member);
-
 void member_note_news(struct member *member);
 
-/* Tells it a few events, none after `until_seq`. It may end. */
-void member_tell(struct member *member, struct cn_buffer *out, uint64_t until_seq);
+/* Tells it a few events, none after `until_seq`. It may end. Returns how many. */
+size_t member_tell(struct member *member, struct cn_buffer *out, uint64_t until_seq);
 #endif

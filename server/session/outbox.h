@@ -33,21 +33,22 @@ struct outbox {
     TAILQ_HEAD(replies, reply) replies;
     TAILQ_HEAD(, member) news; /* Members that may have events to be told. */
     size_t bytes;              /* That the replies hold. */
+    size_t answer_count;       /* Replies with text, which the peer is waiting for. */
 };
 
 void outbox_init(struct outbox *outbox);
 void outbox_clear(struct session *session);
 
-/* Keeps a place for the answer to a task: at the end, or right after another reply. */
-struct reply *outbox_reserve(struct session *session, struct task *task, struct reply *after);
+/* Keeps the next place, for the answer to a task. */
+struct reply *outbox_reserve(struct session *session, struct task *task);
 
 /* Fills a reserved place, which the caller must then forget. `member` may be NULL for GATE_NONE. */
 void outbox_settle(struct session *session, struct reply *reply, struct cn_span text,
                    enum gate gate, struct member *member, uint64_t seq);
-void outbox_begin_replay(struct session *session, struct reply *reply);
 
-/* Whether the next reply is one that its reader is waiting for. */
-bool outbox_has_answer(const struct outbox *outbox);
+/* Both of those in one step. */
+void outbox_add(struct session *session, struct cn_span text, enum gate gate, struct member *member,
+                uint64_t seq);
 
 /* Appends what is ready, until `out` passes `size_max`. True if it had to stop for that. */
 bool outbox_fill(struct session *session, struct cn_buffer *out, size_t size_max);

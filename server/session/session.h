@@ -62,6 +62,7 @@ void session_refuse(struct session *session, const struct cn_refusal *refusal);
 
 /* The voice's words for a reply. They are valid until the next call, for any session. */
 struct cn_span session_word(struct session *session, const struct cn_reply *reply);
+struct cn_span session_word_error(struct session *session, enum cn_error error, const char *room);
 
 /* Reads no further line until every reply so far has been sent, and the voice has resumed. */
 void session_await_replies(struct session *session);
@@ -75,6 +76,6 @@ void session_dismiss(struct session *session, enum cn_error error);
 void session_set_timeout(struct session *session, uint32_t timeout_ms);
 
 /* For the hub. */
-void session_resume_input(struct session *session);
-size_t session_flush(struct session *session, size_t size_max); /* Returns how much it wrote. */
+size_t session_flush(struct session *session,
+                     size_t size_max); /* Returns how much of that it used. */
 #endif

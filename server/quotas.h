@@ -1,6 +1,6 @@
 /* How much of the server anyone may use, and the account that each address has. */
-#ifndef SERVER_LIMITS_H
-#define SERVER_LIMITS_H
+#ifndef SERVER_QUOTAS_H
+#define SERVER_QUOTAS_H
 #include <netinet/in.h>
 #include <stdbool.h>
 
@@ -22,6 +22,8 @@ enum {
     LOGIN_MS_MAX = 120 * 1000,
     UNREAD_MS_MAX = 300 * 1000, /* How long a connection may leave its output waiting. */
     CLOSING_MS_MAX = 2000,
+    TURNED_AWAY_MAX = 32,   /* Refused connections that may linger to be told why. */
+    SPARE_DESCRIPTORS = 96, /* For those, the store and the listeners. */
 };
 
 struct limits {

@@ -1,0 +1,106 @@
+/* connectn-server: puts the parts together, and takes them apart again. */
+#include <signal.h>
+#include <sodium.h>
+
+#include "server/base/log.h"
+#include "server/driver.h"
+#include "server/net/listen.h"
+#include "server/net/tcp.h"
+#include "server/options.h"
+#include "server/password_file.h"
+#include "server/store/memory.h"
+#include "server/store/sqlite.h"
+#include "server/thinkers.h"
+
+struct server {
+    uv_loop_t *loop;
+    struct options options;
+    struct context context;
+    struct thinker *thinker;
+    struct hub hub;
+    struct driver driver;
+    struct listener *game_listener;
+    struct tcp_port game_port;
+};
+
+static int64_t epoch_us(void)
+{
+    uv_timeval64_t now;
+    uv_gettimeofday(&now);
+    return now.tv_sec * 1000000 + now.tv_usec;
+}
+
+static void listen_for_players(struct server *server)
+{
+    const struct options *options = &server->options;
+    server->game_port.loop = server->loop;
+    server->game_port.hub = &server->hub;
+    server->game_listener =
+        listener_create(server->loop, &(struct listen_plan){options->host, options->port, "--port",
+                                                            "tcp", tcp_accept, &server->game_port});
+}
+
+static struct store *open_store(struct server *server)
+{
+    const struct options *options = &server->options;
+    if (options->no_store) return memory_store_create(&server->context, options->keep_ms);
+    return sqlite_store_create(server->loop, &server->context, options->db, options->keep_ms);
+}
+
+static void announce(const struct server *server)
+{
+    const struct context *context = &server->context;
+    log_note("connectn-server %s started with %zu rooms, for up to %zu connections", CN_VERSION,
+             context->usage.rooms, context->limits.connections);
+    const char *host = server->options.host;
+    bool is_here = !host || strcmp(host, "0.0.0.0") == 0 || strcmp(host, "::") == 0;
+    listener_announce(server->game_listener);
+    printf("Try it: nc %s %u\n", is_here ? "localhost" : host,
+           listener_port(server->game_listener));
+    fflush(stdout);
+}
+
+static void stop_listening(void *owner)
+{
+    struct server *server = owner;
+    listener_destroy(server->game_listener);
+}
+
+static void finish(void *owner)
+{
+    struct server *server = owner;
+    thinkers_destroy(server->thinker);
+    hub_finish(&server->hub);
+}
+
+int main(int argc, char **argv)
+{
+    /* A write to a closed peer, or past the limit on file size, is an error and no more. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    static struct server server;
+    server.options = options_parse(argc, argv);
+    server.loop = uv_default_loop();
+    if (!server.loop || sodium_init() < 0) log_fatal("cannot start libuv or libsodium");
+    server.context.read_clock_us = driver_read_clock_us;
+    server.context.limits = server.options.limits;
+    context_set_time(&server.context, epoch_us());
+
+    /* All that can be wrong with the flags is found before the store is touched. */
+    const char *password_file = server.options.password_file;
+    char *password = password_file ? password_file_read(password_file) : NULL;
+    listen_for_players(&server);
+
+    server.thinker = thinkers_create(server.loop);
+    hub_init(&server.hub, &server.context, open_store(&server), server.thinker, password);
+    free(password);
+    server.driver = (struct driver){&server.hub, stop_listening, finish, .owner = &server};
+    driver_start(&server.driver, server.loop);
+    announce(&server);
+
+    uv_run(server.loop, UV_RUN_DEFAULT);
+    accounts_free(&server.context);
+    log_note("stopped");
+    return 0;
+}

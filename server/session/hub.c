@@ -1,0 +1,222 @@
+#include "server/session/hub.h"
+
+#include "core/base/memory.h"
+#include "server/base/log.h"
+#include "server/session/input.h"
+#include "server/session/session.h"
+
+/* What one turn of the loop may do. Each share takes a millisecond or so. */
+enum {
+    EFFORT_PER_TURN = 2048,
+    TIMERS_PER_TURN = 256,
+    BYTES_PER_TURN = 512 << 10,
+    WRITE_BYTES_MAX = 128 << 10,
+    WRITE_BYTES_MIN = 8 << 10, /* For one who cannot wait, once the turn's bytes are spent. */
+    UNHURRIED_WRITES_PER_TURN = 16,
+    UNHURRIED_MS_MAX = 30, /* Leaves time to serve a long queue within 50 ms. */
+};
+
+enum { DRAIN_MS_MAX = 3000 };
+
+void hub_queue_input(struct session *session)
+{
+    if (session->is_in_backlog || session->state == SESSION_CLOSING) return;
+    session->is_in_backlog = true;
+    TAILQ_INSERT_TAIL(&session->hub->backlog, session, backlog_link);
+}
+
+static void unqueue_input(struct session *session)
+{
+    if (session->is_in_backlog) TAILQ_REMOVE(&session->hub->backlog, session, backlog_link);
+    session->is_in_backlog = false;
+}
+
+void hub_unqueue_output(struct session *session)
+{
+    if (session->urgency)
+        TAILQ_REMOVE(&session->hub->writers[session->urgency], session, writer_link);
+    session->urgency = URGENCY_NONE;
+}
+
+void hub_queue_output(struct session *session, enum urgency urgency)
+{
+    if (urgency <= session->urgency || session->blocked_since_ms ||
+        session->state == SESSION_CLOSING)
+        return;
+    hub_unqueue_output(session);
+    session->urgency = urgency;
+    session->queued_at_ms = session->hub->context->now_ms;
+    TAILQ_INSERT_TAIL(&session->hub->writers[urgency], session, writer_link);
+}
+
+void hub_unqueue(struct session *session)
+{
+    unqueue_input(session);
+    hub_unqueue_output(session);
+}
+
+static void on_news(struct guest *guest)
+{
+    member_note_news(CN_CONTAINER_OF(guest, struct member, guest));
+}
+
+static void on_evicted(struct guest *guest, enum cn_error error)
+{
+    CN_CONTAINER_OF(guest, struct member, guest)->eviction = error;
+    on_news(guest);
+}
+
+static void on_began_failing(struct lobby *lobby)
+{
+    struct hub *hub = CN_CONTAINER_OF(lobby, struct hub, lobby);
+    struct session *session;
+    TAILQ_FOREACH (session, &hub->sessions, hub_link)
+        if (session->outbox.answer_count) hub_queue_output(session, URGENCY_PROMPT);
+}
+
+static void dismiss_all(struct timer *timer)
+{
+    struct hub *hub = CN_CONTAINER_OF(timer, struct hub, drain_deadline);
+    timer_clear(&hub->context->timers, timer);
+    lobby_stop(&hub->lobby);
+    struct session *session;
+    TAILQ_FOREACH (session, &hub->sessions, hub_link) {
+        session_flush(session, WRITE_BYTES_MAX);
+        session_dismiss(session, CN_ERR_SHUTTING_DOWN);
+    }
+}
+
+void hub_init(struct hub *hub, struct context *context, struct store *store,
+              struct thinker *thinker, const char *password)
+{
+    static const struct lobby_listener listener = {on_news, on_evicted, on_began_failing};
+    *hub = (struct hub){
+        .context = context,
+        .has_password = password != NULL,
+        .effort_left = EFFORT_PER_TURN,
+        .lines = line_cache_create(),
+        .drain_deadline = {dismiss_all},
+    };
+    if (password) {
+        hub->salt = secret_new_salt();
+        hub->password = secret_hash(password, &hub->salt);
+    }
+    TAILQ_INIT(&hub->sessions);
+    TAILQ_INIT(&hub->backlog);
+    for (int urgency = 0; urgency < URGENCY_COUNT; urgency++) TAILQ_INIT(&hub->writers[urgency]);
+    lobby_init(&hub->lobby, context, store, thinker, &listener);
+}
+
+void hub_finish(struct hub *hub)
+{
+    timer_clear(&hub->context->timers, &hub->drain_deadline);
+    lobby_finish(&hub->lobby);
+    line_cache_destroy(hub->lines);
+    cn_buffer_finish(&hub->output);
+    cn_buffer_finish(&hub->reply);
+}
+
+static bool can_resume_input(const struct hub *hub)
+{
+    return !TAILQ_EMPTY(&hub->backlog) && !lobby_is_congested(&hub->lobby);
+}
+
+static void serve_backlog(struct hub *hub)
+{
+    hub->effort_left = EFFORT_PER_TURN;
+    while (hub->effort_left > 0 && can_resume_input(hub)) {
+        struct session *session = TAILQ_FIRST(&hub->backlog);
+        unqueue_input(session);
+        hub->effort_left--;
+        input_resume(session);
+    }
+    hub->effort_left = EFFORT_PER_TURN;
+}
+
+static void flush(struct session *session, int64_t *bytes_left)
+{
+    hub_unqueue_output(session);
+    size_t used = session_flush(session, *bytes_left > 0 ? WRITE_BYTES_MAX : WRITE_BYTES_MIN);
+    *bytes_left -= (int64_t)used;
+}
+
+static void serve_writers(struct hub *hub)
+{
+    int64_t bytes_left = BYTES_PER_TURN;
+    struct session *session;
+    while ((session = TAILQ_FIRST(&hub->writers[URGENCY_PROMPT]))) flush(session, &bytes_left);
+
+    int64_t overdue_ms = hub->context->now_ms - UNHURRIED_MS_MAX;
+    for (int writes = 0; (session = TAILQ_FIRST(&hub->writers[URGENCY_SOON])); writes++) {
+        bool has_time = writes < UNHURRIED_WRITES_PER_TURN && bytes_left > 0;
+        if (!has_time && session->queued_at_ms > overdue_ms) break;
+        flush(session, &bytes_left);
+    }
+
+    bytes_left = CN_MAX(bytes_left, 1); /* So that even these are never starved. */
+    while (bytes_left > 0 && (session = TAILQ_FIRST(&hub->writers[URGENCY_BULK])))
+        flush(session, &bytes_left);
+}
+
+static bool has_work(const struct hub *hub)
+{
+    for (int urgency = URGENCY_BULK; urgency < URGENCY_COUNT; urgency++)
+        if (!TAILQ_EMPTY(&hub->writers[urgency])) return true;
+    return can_resume_input(hub) || lobby_has_work(&hub->lobby);
+}
+
+int64_t hub_turn(struct hub *hub)
+{
+    struct context *context = hub->context;
+    struct lobby *lobby = &hub->lobby;
+    context_update_time(context);
+    timers_fire(&context->timers, context->now_ms, TIMERS_PER_TURN);
+    serve_backlog(hub);
+    lobby_turn(lobby);
+    serve_writers(hub);
+    if (hub->is_draining && !lobby->is_stopped && (lobby_is_settled(lobby) || lobby->is_failing))
+        dismiss_all(&hub->drain_deadline);
+
+    if (has_work(hub)) return 0;
+    int64_t due_ms = timers_next_ms(&context->timers);
+    return due_ms == CN_NEVER ? -1 : CN_MAX(due_ms - context->now_ms, 0);
+}
+
+void hub_drain(struct hub *hub)
+{
+    struct context *context = hub->context;
+    if (hub->is_draining) return;
+    hub->is_draining = true;
+    context_update_time(context);
+    timer_set(&context->timers, &hub->drain_deadline, context->now_ms + DRAIN_MS_MAX);
+}
+
+bool hub_is_drained(const struct hub *hub)
+{
+    return hub->lobby.is_stopped && TAILQ_EMPTY(&hub->sessions);
+}
+
+bool hub_admits(struct hub *hub, struct account *account, const char *password,
+                struct cn_refusal *refusal)
+{
+    if (!hub->has_password) return true;
+    if (!password) return cn_refuse(refusal, CN_ERR_UNAUTHORIZED);
+    return hub_check_guess(hub, account, password, &hub->salt, &hub->password, CN_ERR_WRONG_LOGIN,
+                           refusal);
+}
+
+bool hub_check_guess(struct hub *hub, struct account *account, const char *guess,
+                     const struct cn_digest *salt, const struct cn_digest *password,
+                     enum cn_error if_wrong, struct cn_refusal *refusal)
+{
+    /* Before comparing, or a guesser who is past the rate would still learn of a hit. */
+    struct allowance *allowance = &account->allowances[RATE_PASSWORD];
+    int64_t wait_ms = allowance_wait_ms(hub->context, allowance, RATE_PASSWORD);
+    if (wait_ms) return cn_refuse_for_now(refusal, wait_ms);
+
+    struct cn_digest digest = secret_hash(guess, salt);
+    if (secret_equal(&digest, password)) return true;
+    allowance_take(hub->context, allowance, RATE_PASSWORD);
+    log_abuse("%s gave a wrong password", account->address);
+    return cn_refuse(refusal, if_wrong);
+}
