@@ -39,13 +39,13 @@ def encode(kind, **fields):
     return json.dumps({"type": kind, **fields}, ensure_ascii=False).encode() + b"\n"
 
 
-def matches(line, kind, **fields):
+def matches(line, kind, /, **fields):
     """Compares types too, since Python holds True, 1 and 1.0 equal."""
     pairs = ((line.get(key, ABSENT), wanted) for key, wanted in {"type": kind, **fields}.items())
     return all(found == wanted and type(found) is type(wanted) for found, wanted in pairs)
 
 
-def check(line, kind, **fields):
+def check(line, kind, /, **fields):
     assert matches(line, kind, **fields), f"expected {kind} {fields}, got {line}"
     return line
 
@@ -276,6 +276,7 @@ class Server(Process):
         self.db = self.folder / "connectn.db"
         self.port = self.http_port = self.tls_port = 0
         self.stdout = ""  # What the latest start printed.
+        self.nodes = [self]  # As in a Cluster.
         self._log = []
         self._clients = []
 
@@ -400,3 +401,11 @@ class Cluster:
         self.kill()
         for node in self.nodes:
             node.start()
+
+
+def run_server(*flags, cwd):
+    """Runs a server that is expected to exit by itself."""
+    return subprocess.run(
+        [program("server"), "--port", "0", "--http-port", "0", *map(str, flags)],
+        cwd=cwd, capture_output=True, text=True, timeout=PATIENCE, check=False,
+    )
