@@ -151,18 +151,21 @@ static bool reaches(size_t used, double fraction, size_t limit)
     return (double)used >= fraction * (double)limit;
 }
 
-static bool has_used_share(const struct context *context, const struct account *account,
-                           enum demand demand)
+static enum cn_error check_share(const struct context *context, const struct account *account,
+                                 enum demand demand)
 {
     /* A small limit on rooms is a host's deliberate one, and a single user may fill it. */
     enum { ROOMS_ALWAYS_ALLOWED = 1000 };
     const struct limits *limits = &context->limits;
     if (demand == DEMAND_NEW_ROOM && account->usage.rooms >= ROOMS_ALWAYS_ALLOWED &&
         reaches(account->usage.rooms, ADDRESS_SHARE, limits->rooms))
-        return true;
+        return CN_ERR_ADDRESS_ROOMS;
     double fraction = fullness_max[demand];
-    return reaches(account->usage.memory_bytes, ADDRESS_SHARE * fraction, limits->memory_bytes) ||
-           account->disk_repaid_at_ms - (double)context->now_ms >= fraction * CN_WEEK_MS;
+    if (reaches(account->usage.memory_bytes, ADDRESS_SHARE * fraction, limits->memory_bytes))
+        return CN_ERR_ADDRESS_MEMORY;
+    if (account->disk_repaid_at_ms - (double)context->now_ms >= fraction * CN_WEEK_MS)
+        return CN_ERR_ADDRESS_DISK;
+    return CN_OK;
 }
 
 enum cn_error limits_check_demand(const struct context *context, const struct account *account,
@@ -175,7 +178,5 @@ enum cn_error limits_check_demand(const struct context *context, const struct ac
         return CN_ERR_MEMORY_FULL;
     if (reaches(context->disk_bytes, fullness_max[demand], limits->disk_bytes))
         return CN_ERR_DISK_FULL;
-    if (account && !limits->lifted && has_used_share(context, account, demand))
-        return CN_ERR_SHARE_USED;
-    return CN_OK;
+    return account && !limits->lifted ? check_share(context, account, demand) : CN_OK;
 }

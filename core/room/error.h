@@ -22,7 +22,7 @@
     X(WRONG_LOGIN, "unauthorized", "that is not this server's password: ask its host, and try again") \
     X(NO_SUCH_ROOM, "no_such_room", "there is no such room: check the name, or list the rooms") \
     X(NO_SUCH_RECORD, "no_such_record", "there is no such record: use the id that joined gave") \
-    X(ROOM_FULL, "room_full", "the room has no free seat: watch it, or join another") \
+    X(ROOM_FULL, "room_full", "the room has no free seat: spectate, or join another") \
     X(RULES_MISMATCH, "rules_mismatch", "the room has other rules") \
     X(PASSWORD_NEEDED, "bad_password", "the room is private: give its password") \
     X(PASSWORD_WRONG, "bad_password", "that is not the room's password: ask whoever made it") \
@@ -49,7 +49,9 @@
     X(TOO_MANY_MEMBERSHIPS, "server_full", "this connection is in too many rooms: leave one first") \
     X(MEMORY_FULL, "server_full", "the server is near its memory limit: try again later") \
     X(DISK_FULL, "server_full", "the server is near its disk limit: tell its host") \
-    X(SHARE_USED, "server_full", "rooms made from one address have used its share of the server: try again later") \
+    X(ADDRESS_ROOMS, "server_full", "your address has made too many rooms: close some first") \
+    X(ADDRESS_MEMORY, "server_full", "rooms made from one address fill its share of the memory: close some first") \
+    X(ADDRESS_DISK, "server_full", "rooms made from one address have written its share of the disk: try again later") \
     X(UNAVAILABLE, "unavailable", "the store cannot commit just now: try again shortly") \
     X(CUT_OFF, "unavailable", "this node lost its place in the cluster: connect again, and resume") \
     X(LOG_DAMAGED, "unavailable", "the room's stored log is damaged or has gone backwards: tell the host") \

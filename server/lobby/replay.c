@@ -11,7 +11,7 @@ struct replay {
     struct hex_id record;
     struct room_name room;
     struct cn_position position;
-    size_t end_offset; /* SIZE_MAX until the first piece comes. */
+    size_t end_offset; /* It only shrinks: later events are left out. */
 
     struct store_query piece;
     size_t piece_used;
@@ -28,7 +28,7 @@ static void on_piece(struct store_query *piece)
 {
     struct replay *replay = CN_CONTAINER_OF(piece, struct replay, piece);
     replay->is_reading = false;
-    if (replay->end_offset == SIZE_MAX) replay->end_offset = piece->log_size;
+    replay->end_offset = CN_MIN(replay->end_offset, piece->log_size);
     if (!piece->error && !cn_event_size(piece->result.data, piece->result.size))
         piece->error = CN_ERR_LOG_DAMAGED;
 
@@ -47,6 +47,9 @@ struct replay *replay_create(struct lobby *lobby, const char *record, void (*wak
         memcpy(replay->record.text, record, CN_RECORD_LENGTH);
     else
         replay->piece.error = CN_ERR_NO_SUCH_RECORD;
+
+    const struct table *table = directory_find_record(&lobby->directory, record);
+    if (table) replay->end_offset = table->log.bytes.size;
     return replay;
 }
 

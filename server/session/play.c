@@ -1,5 +1,6 @@
 #include "server/session/play.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -58,6 +59,9 @@ static void refuse_in_room(struct task *task, enum cn_error error, const struct 
     if (error == CN_ERR_BAD_COLUMN && rules->cols)
         cn_refuse_saying(&refusal, error, "%s: pick one from 0 to %u", cn_error_message(error),
                          rules->cols - 1);
+    else if (error == CN_ERR_COLUMN_FULL)
+        cn_refuse_saying(&refusal, error, "column %" PRId64 " is full: pick another",
+                         task->request.move.col);
     else
         cn_refuse(&refusal, error);
     task_answer_after(

@@ -29,7 +29,8 @@ def test_the_joiner_who_fills_the_seats_line_by_line(server):
 
 def test_tokens_and_records_are_long_and_all_different(server):
     client = server.connect()
-    secrets = [client.join(f"r{i}").joined[key] for i in range(10) for key in ("token", "record")]
+    replies = [client.join(f"r{i}").joined for i in range(10)]
+    secrets = [reply[key] for reply in replies for key in ("token", "record")]
     assert len({secret[:10] for secret in secrets}) == len({s[-10:] for s in secrets}) == 20
     assert min(map(len, secrets)) >= 20
 

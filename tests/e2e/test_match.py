@@ -114,7 +114,7 @@ def test_leaving_on_turn_passes_the_turn_once(server):
 def test_a_hundred_seats(server):
     players = start_match(server, seats=100, n=2)
     assert [player.player for player in players] == list(range(1, 101))
-    check(play(players, *range(100), 0), "move", ply=101, player=1, win=False)
+    check(play(players, *range(100), 50), "move", ply=101, player=1, win=False)
     check(play(players, 1), "move", player=2, win=True)
     all_expect(players, "end", winner=2)
 

@@ -46,7 +46,8 @@ def test_no_request_is_served_without_the_password(guarded):
     ann.join("r")
     stranger = guarded.connect()
     for kind, fields in [
-        ("ping", {}), ("rooms", {}), ("join", {"room": "r"}), ("join", {"password": PASSWORD}),
+        ("ping", {}), ("rooms", {}), ("join", {"room": "r"}),
+        ("join", {"room": "r", "password": PASSWORD}),
         ("join", {"room": "r", "token": ann.token}), ("replay", {"record": ann.record}),
         ("insert", {"col": 0}), ("hello", {"name": "eve"}), ("hello", {"password": PASSWORD[:-1]}),
         ("hello", {"password": PASSWORD + "!"}), ("rooms", {}),

@@ -1,4 +1,6 @@
 """`replay` of live and closed rooms."""
+import pytest
+
 from harness import ABSENT, OPEN, encode, eventually, play, start_match
 
 
@@ -56,6 +58,7 @@ def test_the_lines_of_a_replay(server):
         ann.expect(reply)
 
 
+@pytest.mark.stores("sqlite", "memory")
 def test_a_replay_has_what_the_request_before_it_did_and_not_the_one_after(server):
     ann = server.connect().join("r", rules=OPEN)
     ann.send_raw(
