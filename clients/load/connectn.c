@@ -114,7 +114,7 @@ static void read_in_full(struct cn_member *member, struct cn_span line)
     cn_message_finish(&message);
 }
 
-static inline void read_line(struct cn_member *member, struct cn_span line)
+CN_INLINE void read_line(struct cn_member *member, struct cn_span line)
 {
     if (cn_scan_past(line, "\"type\":\"move\"", &member->offsets[CN_SCANNED_TYPE]))
         cn_scan_move(member, line);

@@ -29,8 +29,9 @@ CN_INLINE int64_t cn_scan_integer(const char *at, const char *end)
 {
     bool is_negative = at < end && *at == '-';
     uint64_t value = 0;
-    for (at += is_negative; at < end && *at >= '0' && *at <= '9'; at++)
-        value = value * 10 + (uint64_t)(*at - '0');
+    at += is_negative;
+    for (uint64_t digit; at < end && (digit = (uint64_t)(uint8_t)*at - '0') < 10; at++)
+        value = value * 10 + digit;
     return (int64_t)(is_negative ? -value : value);
 }
 
