@@ -1,9 +1,8 @@
 #include "protocol/text.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <utf8proc.h>
-
-#include "core/room/event.h"
 
 /* Decodes one character of a C string or a span. Returns its size, or a negative number. */
 static ssize_t decode(const char *text, size_t size, utf8proc_int32_t *character)
@@ -54,12 +53,6 @@ void cn_text_lower(char *text)
 {
     for (; *text; text++)
         if (*text >= 'A' && *text <= 'Z') *text = (char)(*text - 'A' + 'a');
-}
-
-bool cn_is_room_name(const char *text)
-{
-    size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-_.");
-    return length >= 1 && length <= CN_ROOM_NAME_MAX && text[length] == '\0';
 }
 
 struct cn_excerpt cn_text_quote(const char *text)

@@ -13,8 +13,6 @@ ssize_t cn_text_length(const char *text);
 
 void cn_text_lower(char *text); /* ASCII letters only. */
 
-bool cn_is_room_name(const char *text);
-
 struct cn_excerpt {
     char text[160];
 };

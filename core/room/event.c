@@ -2,6 +2,12 @@
 
 #include <assert.h>
 
+bool cn_is_room_name(const char *text)
+{
+    size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-_.");
+    return length >= 1 && length <= CN_ROOM_NAME_MAX && text[length] == '\0';
+}
+
 static void pack_digest(struct cn_buffer *out, const struct cn_digest *digest)
 {
     cn_buffer_add(out, digest->bytes, sizeof digest->bytes);
@@ -45,6 +51,7 @@ static void unpack_charter(struct cn_unpacker *in, struct cn_event_space *space)
         unpack_digest(in, &charter->password);
     }
     cn_rules_unpack(in, &charter->rules, space->opening);
+    if (!cn_is_room_name(charter->name)) in->failed = true;
 }
 
 static bool names_holder(enum cn_status status)

@@ -108,6 +108,8 @@ struct cn_event_space {
     int64_t opening[CN_OPENING_MAX];
 };
 
+bool cn_is_room_name(const char *text); /* In lower case, so with nothing to escape anywhere. */
+
 /* Appends the stored form, which lacks `seq`: that is the event's place in its log. */
 void cn_event_pack(struct cn_buffer *out, const struct cn_event *event);
 

@@ -119,6 +119,7 @@ static void start_game(const struct cn_referee *referee)
     const struct cn_room *room = referee->room;
     const struct cn_rules *rules = rules_of(referee);
     const char *names[CN_SEATS_MAX];
+    assert(rules->seats >= 2);
     for (uint32_t i = 0; i < rules->seats; i++) names[i] = room->seats[i].name;
 
     struct cn_event event = {.kind = CN_EVENT_START,
@@ -141,15 +142,11 @@ static bool has_offered(const struct cn_seat *seat, enum cn_offer offer)
     return seat->offers & 1U << offer;
 }
 
-static bool has_say(const struct cn_seat *seat, enum cn_offer offer)
-{
-    return !seat->out || offer == CN_OFFER_REMATCH;
-}
-
 static bool all_agree(const struct cn_room *room, enum cn_offer offer)
 {
     for (uint32_t i = 0; i < room->seat_count; i++)
-        if (has_say(&room->seats[i], offer) && !has_offered(&room->seats[i], offer)) return false;
+        if (cn_seat_has_say(&room->seats[i], offer) && !has_offered(&room->seats[i], offer))
+            return false;
     return true;
 }
 
@@ -322,7 +319,7 @@ static void record_offer(const struct cn_referee *referee, const struct cn_seat 
                          enum cn_offer offer)
 {
     struct cn_event event = {.kind = CN_EVENT_OFFER, .player = seat->player, .offer = offer};
-    if (has_say(seat, offer) && !has_offered(seat, offer)) record(referee, &event);
+    if (cn_seat_has_say(seat, offer) && !has_offered(seat, offer)) record(referee, &event);
 }
 
 enum cn_error cn_referee_offer(const struct cn_referee *referee, uint32_t player,

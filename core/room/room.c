@@ -13,9 +13,9 @@ static void free_lists(struct cn_room *room)
     free((void *)room->charter.rules.opening);
 }
 
-static void clone_opening(struct cn_rules *rules)
+static const int64_t *clone_opening(const struct cn_rules *rules)
 {
-    rules->opening = cn_clone(rules->opening, rules->opening_count * sizeof(int64_t));
+    return cn_clone(rules->opening, rules->opening_count * sizeof(int64_t));
 }
 
 void cn_room_finish(struct cn_room *room)
@@ -53,6 +53,11 @@ const struct cn_seat *cn_room_seat(const struct cn_room *room, uint32_t player)
 enum cn_status cn_seat_status(const struct cn_seat *seat)
 {
     return seat->out ? CN_STATUS_OUT : seat->presence;
+}
+
+bool cn_seat_has_say(const struct cn_seat *seat, enum cn_offer offer)
+{
+    return !seat->out || offer == CN_OFFER_REMATCH;
 }
 
 uint32_t cn_room_player_after(const struct cn_room *room, uint32_t player)
@@ -123,7 +128,7 @@ static bool apply_created(struct cn_room *room, const struct cn_event *event)
     const struct cn_rules *rules = &event->created->rules;
     if (cn_rules_check(rules) != CN_OK) return false;
     room->charter = *event->created;
-    clone_opening(&room->charter.rules);
+    room->charter.rules.opening = clone_opening(rules);
     if (rules->clock.initial_ms) room->clocks = cn_alloc(rules->seats * sizeof *room->clocks);
     room->phase = is_match(room) ? CN_PHASE_WAITING : CN_PHASE_PLAYING;
     room->grace_ends_ms = CN_NEVER;
@@ -205,6 +210,7 @@ static bool apply_start(struct cn_room *room, const struct cn_event *event)
     if (!is_match(room) || room->phase == CN_PHASE_PLAYING) return false;
     if (room->seat_count != rules->seats || event->start.game != room->game + 1) return false;
 
+    assert(rules->seats >= 2);
     for (uint32_t i = 0; i < room->seat_count; i++) {
         struct cn_seat *seat = &room->seats[i];
         seat->out = false;
@@ -252,7 +258,7 @@ static bool apply_end(struct cn_room *room, const struct cn_event *event)
 static bool apply_offer(struct cn_room *room, const struct cn_event *event)
 {
     struct cn_seat *seat = find_seat(room, event->player);
-    if (!seat) return false;
+    if (!seat || !cn_seat_has_say(seat, event->offer)) return false;
     seat->offers |= (uint8_t)(1U << event->offer);
     room->has_offers = true;
     if (event->offer == CN_OFFER_UNDO && !room->undo_offerer) room->undo_offerer = event->player;
@@ -367,7 +373,7 @@ void cn_room_rewind(struct cn_room *room, struct cn_log *log, const struct cn_mi
         room->seats[i].name = cn_clone_text(model->seats[i].name);
     if (model->clocks)
         room->clocks = cn_clone(model->clocks, model->charter.rules.seats * sizeof *model->clocks);
-    clone_opening(&room->charter.rules);
+    room->charter.rules.opening = clone_opening(&model->charter.rules);
 }
 
 static void postpone(int64_t *began_ms, int64_t from_ms, int64_t until_ms)
