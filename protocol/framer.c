@@ -70,7 +70,7 @@ static struct cn_span spend_partial(struct cn_framer *framer)
 static struct cn_frame end_line(struct cn_framer *framer)
 {
     framer->skipping = false;
-    return line_frame(spend_partial(framer));
+    return framer->partial.data ? line_frame(spend_partial(framer)) : no_frame;
 }
 
 static struct cn_frame take_data(struct cn_framer *framer, char byte)

@@ -29,11 +29,12 @@ static bool check_bytes(struct cn_span line, bool *has_nul, struct cn_refusal *r
         return cn_refuse_saying(refusal, CN_ERR_BAD_JSON, "the line is not UTF-8: send it as that");
     for (size_t i = 0; i < line.size; i++) {
         char byte = line.data[i];
-        if ((uint8_t)byte < ' ' && byte != '\t' && byte != '\r' && byte != '\n')
+        if ((uint8_t)byte < ' ' && byte != '\t' && byte != '\r' && byte != '\n') {
             return cn_refuse_saying(refusal, CN_ERR_BAD_JSON,
                                     "the line holds the control character 0x%02x: take it out, or "
                                     "type help",
                                     byte);
+        }
         if (byte != '\\' || ++i == line.size || line.data[i] != 'u') continue;
         if (!is_hex4(line.data + i + 1, line.size - i - 1))
             return cn_refuse_saying(refusal, CN_ERR_BAD_JSON, "\\u needs four hex digits after it");
@@ -50,11 +51,12 @@ bool cn_json_parse(struct cn_span line, cJSON **tree, struct cn_refusal *refusal
 
     const char *rest = line.data, *end = line.data + line.size;
     cJSON *parsed = cJSON_ParseWithLengthOpts(line.data, line.size, &rest, false);
-    if (!parsed)
+    if (!parsed) {
         return cn_refuse_saying(refusal, CN_ERR_BAD_JSON,
                                 "the line is not JSON, from about byte %td: send one JSON object a "
                                 "line, or type help",
                                 rest - line.data + 1);
+    }
     while (rest < end && (uint8_t)*rest <= ' ') rest++;
     if (rest < end) {
         cJSON_Delete(parsed);
@@ -89,10 +91,11 @@ bool cn_json_members(const cJSON *object, const char *owner, const struct cn_wor
         int key = cn_words_find(keys, member->string);
         if (key < 0 || !(allowed & 1U << key))
             return refuse_key(member->string, owner, keys, allowed, refusal);
-        if (seen & 1U << key)
+        if (seen & 1U << key) {
             return cn_refuse_saying(refusal, CN_ERR_BAD_REQUEST,
                                     "the key '%s' is repeated in %s: give it once", keys->list[key],
                                     owner);
+        }
         seen |= 1U << key;
         if (!cJSON_IsNull(member)) values[key] = member;
     }
@@ -108,10 +111,11 @@ bool cn_json_whole(const cJSON *value, int64_t min, int64_t max, int64_t *number
                    struct cn_refusal *refusal)
 {
     if (!cn_json_is_whole(value) || value->valuedouble < (double)min ||
-        value->valuedouble > (double)max)
+        value->valuedouble > (double)max) {
         return cn_refuse_saying(refusal, CN_ERR_BAD_REQUEST,
                                 "%s must be a whole number from %" PRId64 " to %" PRId64,
                                 value->string, min, max);
+    }
     *number = (int64_t)value->valuedouble;
     return true;
 }
@@ -129,10 +133,11 @@ bool cn_json_seconds(const cJSON *value, uint32_t min_ms, uint32_t *ms, struct c
 {
     double rounded_ms = round(value->valuedouble * 1000);
     if (!cJSON_IsNumber(value) || value->valuedouble < 0 || rounded_ms < min_ms ||
-        rounded_ms > CN_WEEK_MS)
+        rounded_ms > CN_WEEK_MS) {
         return cn_refuse_saying(refusal, CN_ERR_BAD_REQUEST,
                                 "%s must be a number of seconds from %g to %d (a week)",
                                 value->string, min_ms / 1000.0, CN_WEEK_MS / 1000);
+    }
     *ms = (uint32_t)rounded_ms;
     return true;
 }

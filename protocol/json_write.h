@@ -24,7 +24,7 @@ CN_INLINE void cn_json_put_key(struct cn_buffer *out, const char *key)
     if (at[-1] != '{' && at[-1] != '[') *at++ = ',';
     if (key) {
         *at++ = '"';
-        at = (char *)memcpy(at, key, length) + length;
+        at = __builtin_mempcpy(at, key, length);
         *at++ = '"';
         *at++ = ':';
     }

@@ -180,12 +180,13 @@ static bool read_kind(const cJSON *object, enum cn_request_kind *kind, struct cn
 
     struct cn_buffer known = {0};
     cn_words_join(&known, &cn_request_words, ~0U);
-    if (type)
+    if (type) {
         cn_refuse_saying(refusal, CN_ERR_UNKNOWN_TYPE, "unknown type %s: use %s",
                          cn_text_quote(type).text, cn_buffer_text(&known));
-    else
+    } else {
         cn_refuse_saying(refusal, CN_ERR_BAD_REQUEST, "a request needs a type, as a string: %s",
                          cn_buffer_text(&known));
+    }
     cn_buffer_finish(&known);
     return false;
 }
