@@ -16,6 +16,9 @@ static void begin(const struct cn_referee *referee, uint8_t choice)
 
     cn_referee_create(referee, &charter);
     while (seated--) cn_referee_seat(referee, NULL, &(struct cn_holder){0});
+    for (int moves = choice >> 5; moves && referee->room->turn; moves--)
+        cn_referee_insert(referee, referee->room->turn, &(struct cn_move){.col = 9 * moves},
+                          &(struct cn_placement){0});
 }
 
 /* Damage may turn a name into other bytes, but it must not let one break out of its quotes. */
