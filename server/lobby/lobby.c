@@ -164,10 +164,15 @@ struct table *lobby_open(struct lobby *lobby, const char *name)
 void lobby_list(struct lobby *lobby, const char *after_name, uint32_t limit,
                 struct store_query *query)
 {
-    if (lobby->is_shared)
+    if (lobby->is_shared) {
         lobby->store->ops->list(lobby->store, after_name, limit, query);
-    else
+    } else if (lobby->is_failing) {
+        /* It would give away what is being held back. */
+        query->error = CN_ERR_UNAVAILABLE;
+        query->done(query);
+    } else {
         directory_list(&lobby->directory, after_name, limit, query);
+    }
 }
 
 void lobby_match(struct lobby *lobby, const char *queue, const char *after_name,
