@@ -9,6 +9,8 @@
 #include "server/options.h"
 #include "server/password_file.h"
 #include "server/store/memory.h"
+#include "server/store/redis/import.h"
+#include "server/store/redis/redis.h"
 #include "server/store/sqlite.h"
 #include "server/thinkers.h"
 
@@ -44,7 +46,17 @@ static struct store *open_store(struct server *server)
 {
     const struct options *options = &server->options;
     if (options->no_store) return memory_store_create(&server->context, options->keep_ms);
+    if (options->redis)
+        return redis_store_create(server->loop, &server->context, options->redis,
+                                  options->redis_unsafe, options->keep_ms);
     return sqlite_store_create(server->loop, &server->context, options->db, options->keep_ms);
+}
+
+static int import_games(const struct options *options)
+{
+    bool is_whole =
+        redis_import(options->import, options->redis, options->redis_unsafe, options->keep_ms);
+    return is_whole ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static void announce(const struct server *server)
@@ -83,6 +95,7 @@ int main(int argc, char **argv)
     server.options = options_parse(argc, argv);
     server.loop = uv_default_loop();
     if (!server.loop || sodium_init() < 0) log_fatal("cannot start libuv or libsodium");
+    if (server.options.import) return import_games(&server.options);
     server.context.read_clock_us = driver_read_clock_us;
     server.context.limits = server.options.limits;
     context_set_time(&server.context, epoch_us());

@@ -40,6 +40,8 @@ enum option_key {
     OPTION_DB,
     OPTION_NO_STORE,
     OPTION_REDIS,
+    OPTION_REDIS_UNSAFE,
+    OPTION_IMPORT,
     OPTION_KEEP_RECORDS,
     OPTION_MAX_CONNECTIONS,
     OPTION_MAX_CONNECTIONS_PER_ADDRESS,
@@ -70,6 +72,8 @@ static const struct argp_option flags[] = {
     FLAG("db", DB, "FILE", "The durable store (default " DEFAULT_DB ")"),
     FLAG("no-store", NO_STORE, NULL, "Keep games in memory only"),
     FLAG("redis", REDIS, "URL", "Be one node of several that share this Redis or Valkey"),
+    FLAG("redis-unsafe", REDIS_UNSAFE, NULL, "Accept a Redis whose settings are hidden, or could lose moves"),
+    FLAG("import", IMPORT, "FILE", "Copy a single server's games into that Redis, and exit"),
     FLAG("keep-records", KEEP_RECORDS, "DAYS", "Delete closed rooms' records after this long (default: never)"),
     {.doc = "Limits:"},
     FLAG("max-connections", MAX_CONNECTIONS, "N", "In all (default 100000, or as descriptors allow)"),
@@ -163,6 +167,8 @@ static void complete(struct argp_state *state, struct options *options)
 {
     if ((options->db != NULL) + options->no_store + (options->redis != NULL) > 1)
         argp_error(state, "choose one of --db, --no-store and --redis");
+    if ((options->import || options->redis_unsafe) && !options->redis)
+        argp_error(state, "--import and --redis-unsafe need --redis");
     if (!options->tls_cert != !options->tls_key)
         argp_error(state, "--tls-cert and --tls-key go together: give both");
     if (!options->db && !options->no_store && !options->redis) options->db = DEFAULT_DB;
@@ -188,6 +194,8 @@ static error_t take_option(int key, char *text, struct argp_state *state)
     case OPTION_DB: options->db = text; break;
     case OPTION_NO_STORE: options->no_store = true; break;
     case OPTION_REDIS: options->redis = text; break;
+    case OPTION_REDIS_UNSAFE: options->redis_unsafe = true; break;
+    case OPTION_IMPORT: options->import = text; break;
     case OPTION_KEEP_RECORDS: options->keep_ms = read_days(state, text); break;
     case OPTION_MAX_CONNECTIONS: limits->connections = read_count(state, key, text); break;
     case OPTION_MAX_CONNECTIONS_PER_ADDRESS:

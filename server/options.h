@@ -13,7 +13,8 @@ struct options {
 
     const char *db; /* NULL for another store. */
     bool no_store;
-    const char *redis;
+    const char *redis, *import;
+    bool redis_unsafe;
     int64_t keep_ms; /* How long records are kept, or CN_NEVER. */
 
     struct limits limits;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base/memory.h"
+#include "server/base/log.h"
 #include "server/session/input.h"
 #include "server/session/play.h"
 #include "server/session/session.h"
@@ -169,11 +170,22 @@ static void fail(struct join *join, enum cn_error error)
     refuse(join);
 }
 
+/* The only witness to a loss may be a player, if every server has restarted since. */
+static void report_lost_events(const struct join *join, const struct table *table)
+{
+    const struct cn_request *request = &join->task->request;
+    if (request->token && request->since > join->past_seq)
+        log_abuse("room %s may have gone backwards: it ends at seq %llu, and a player saw %llu",
+                  table->name, (unsigned long long)join->past_seq,
+                  (unsigned long long)request->since);
+}
+
 static void welcome_member(struct join *join, struct table *table)
 {
     struct task *task = join->task;
     struct session *session = task->session;
     struct member *member = member_create(session, table);
+    report_lost_events(join, table);
     member->player = join->player;
     member->ticket = join->past_seq + 1;
     member->cursor = join->first;
