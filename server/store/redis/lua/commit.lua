@@ -21,8 +21,8 @@ local news = {} -- The appends that landed, by the list of their rooms' follower
 
 local function read_line(text)
     local line = words_of(text)
-    local turn_ends_ms = tonumber(table.remove(line, 1))
-    if turn_ends_ms and turn_ends_ms > now_ms then return line, turn_ends_ms end
+    local turn_ends_ms = tonumber(table.remove(line, 1) or 0)
+    if turn_ends_ms > now_ms then return line, turn_ends_ms end
     table.remove(line, 1)
     return line, now_ms + TURN_MS
 end
