@@ -32,6 +32,7 @@ server_sources = files(
   'session/play.c',
   'session/session.c',
   'session/task.c',
+  'session/typed_voice.c',
   'thinkers.c',
 )
 subdir('store')

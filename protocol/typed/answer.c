@@ -30,7 +30,7 @@ static const struct {
     [CN_ERR_PASSWORD_WRONG] = {"Ask whoever made it, and type \"# @ password=WORD\"."},
     [CN_ERR_PASSWORD_UNWANTED] = {"Type \"# @\" alone, or pick another name."},
     [CN_ERR_BAD_TOKEN] = {"Type \"join @\" for a new seat, or \"watch @\"."},
-    [CN_ERR_ALREADY_JOINED] = {"Type \"join @\" to go there, and \"leave\" to come in afresh."},
+    [CN_ERR_ALREADY_JOINED] = {"To come in afresh, type \"leave\" there first."},
     [CN_ERR_NOT_IN_ROOM] = {"Type \"play\" or \"join ROOM\" first.", "you are not in a room"},
     [CN_ERR_SPECTATING] = {"For a seat, type \"leave\" and then \"join @\"."},
     [CN_ERR_SPECTATOR_CHAT] = {"Type it again once the game is over."},
@@ -39,7 +39,6 @@ static const struct {
     [CN_ERR_GAME_OVER] = {"Type \"rematch\", \"play\" or \"leave\"."},
     [CN_ERR_STALE] = {"Type \"board\" to see it."},
     [CN_ERR_NOT_YOUR_TURN] = {"Wait for the other move, then type your column."},
-    [CN_ERR_BAD_COLUMN] = {"Type another, or \"board\" to see them."},
     [CN_ERR_COLUMN_FULL] = {"Type another."},
     [CN_ERR_REPLACED] = {"Type \"resume @ TOKEN\" to take it back, or \"play\"."},
     [CN_ERR_TOO_SLOW] = {"Connect again, and type \"resume ROOM TOKEN\"."},
@@ -112,6 +111,7 @@ static void write_error(struct cn_screen *screen, const struct cn_reply *reply)
         put_sentence(&text, refusal->message, strlen(refusal->message));
         if (refusal->error == CN_ERR_BAD_REQUEST || refusal->error == CN_ERR_UNKNOWN_TYPE)
             put_usage(&text, reply);
+        if (refusal->error == CN_ERR_BAD_COLUMN) cn_buffer_add_text(&text, "Type its number.");
     }
     cn_screen_say(screen, "Sorry, %s", cn_buffer_text(&text));
     cn_buffer_finish(&text);
@@ -140,8 +140,9 @@ static void write_ok(struct cn_screen *screen, const struct cn_reply *reply)
                               "\"join ROOM\".");
     else if (reply->ok.request == CN_REQUEST_HELLO)
         cn_screen_say(screen, "Welcome. Type \"play\" to find a game, or \"help\".");
-    else if (reply->ok.request == CN_REQUEST_LEAVE)
-        cn_screen_say(screen, "You left the room. Type \"play\", \"rooms\" or \"quit\".");
+    else if (reply->ok.request == CN_REQUEST_LEAVE && reply->id.is_given)
+        cn_screen_say(screen, "You left room %s. Type \"play\", \"rooms\" or \"quit\".",
+                      reply->room);
 }
 
 void cn_answer_write(struct cn_screen *screen, const struct cn_reply *reply)

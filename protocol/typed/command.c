@@ -188,6 +188,14 @@ static void complete_request(const struct entry *entry, const char *room, cJSON 
         cn_must(cJSON_AddNumberToObject(request, "limit", ROOMS_ON_A_PAGE));
 }
 
+cJSON *cn_command_leave(const char *room)
+{
+    cJSON *request = cn_must(cJSON_CreateObject());
+    complete_request(find_entry("leave"), room, request);
+    cJSON_DeleteItemFromObject(request, "id");
+    return request;
+}
+
 static bool read_spot(const cJSON *arguments, struct cn_spot *spot, struct cn_refusal *refusal)
 {
     const cJSON *col = cJSON_GetObjectItem(arguments, "col");

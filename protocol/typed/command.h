@@ -7,6 +7,7 @@
 enum cn_action {
     CN_ACTION_REQUEST, /* The rest concern only the connection's own screen. */
     CN_ACTION_BOARD,
+    CN_ACTION_RETURN, /* To a room that the typist is in already. */
     CN_ACTION_WHO,
     CN_ACTION_COLOR,
     CN_ACTION_HELP,
@@ -36,6 +37,9 @@ struct cn_command {
  * typist is at, or NULL. After a refusal, only `name` is set. */
 bool cn_command_read(char *line, const char *room, struct cn_command *command,
                      struct cn_refusal *refusal);
+
+/* A request to leave that has no `id`, and so gets no answer. */
+cJSON *cn_command_leave(const char *room);
 
 /* Whether these keys begin with a command. If they only come near one, `*nearest` is its name. */
 bool cn_command_is_known(struct cn_span keys, const char **nearest);

@@ -18,9 +18,9 @@ static void put_names(struct cn_buffer *line, const cJSON *players)
     const cJSON *player;
     cJSON_ArrayForEach (player, players) {
         struct cn_phrase name = cn_show_name(text_of(player, "name"), NAME_COLUMNS_MAX);
-        size_t columns = cn_text_columns(cn_buffer_text(line)) + 1 + cn_text_columns(name.text);
+        size_t columns = cn_text_columns(cn_buffer_text(line)) + 2 + cn_text_columns(name.text);
         if (columns > CN_SCREEN_COLUMNS) return;
-        cn_buffer_printf(line, " %s", name.text);
+        cn_buffer_printf(line, "%s %s", player == players->child ? "" : ",", name.text);
     }
 }
 

@@ -59,9 +59,9 @@ static struct cn_phrase describe_seat(const struct cn_scene *scene, const struct
         state = cn_phrase(" (out)");
     else if (room->clocks && room->turn)
         state = show_clock(cn_room_clock_ms(room, seat->player, scene->now_ms));
-    return cn_phrase(" %s%s%s%s", cn_show_name(seat->name, name_columns_max).text,
-                     seat->player == scene->viewer ? " (you)" : "",
-                     seat->presence == CN_STATUS_AWAY ? " (away)" : "", state.text);
+    const char *note = seat->presence == CN_STATUS_AWAY ? " (away)" : "";
+    if (seat->player == scene->viewer) note = " (you)";
+    return cn_phrase(" %s%s%s", cn_show_name(seat->name, name_columns_max).text, note, state.text);
 }
 
 /* Entries are packed into lines, each of which begins with a mark. */
@@ -197,13 +197,25 @@ void cn_scene_prompt(const struct cn_scene *scene, struct cn_screen *screen)
     const struct cn_room *room = scene->room;
     const struct cn_seat *own = cn_room_seat(room, scene->viewer);
     if (scene->is_elsewhere)
-        cn_screen_say(screen, "%s, type: join %s",
-                      own && room->turn == own->player ? "Your turn there. To move" : "To go there",
-                      room->charter.name);
+        cn_screen_command(
+            screen,
+            own && room->turn == own->player ? "Your turn there. To move, first type:"
+                                             : "To go there, type:",
+            cn_phrase("%s %s", scene->viewer ? "join" : "watch", room->charter.name).text);
     else if (room->phase == CN_PHASE_WAITING)
         prompt_to_fill(scene, screen);
     else if (room->phase == CN_PHASE_OVER)
         prompt_after_game(scene, own, screen);
     else
         prompt_in_play(scene, own, screen);
+}
+
+void cn_scene_goodbye(const struct cn_scene *scene, struct cn_screen *screen)
+{
+    const struct cn_room *room = scene->room;
+    const struct cn_seat *own = room ? cn_room_seat(room, scene->viewer) : NULL;
+    if (own && !own->out && room->phase == CN_PHASE_PLAYING)
+        cn_screen_say(screen, "Your seat is held for %s, if you come back and resume.",
+                      cn_show_duration(room->charter.rules.grace_ms).text);
+    cn_screen_say(screen, "Goodbye.");
 }

@@ -9,6 +9,7 @@ struct cn_scene {
     int64_t now_ms;
     uint32_t viewer;   /* 0 for a spectator. */
     bool is_elsewhere; /* The viewer's commands go to another room. */
+    bool is_parting;   /* The viewer will type no more. */
 };
 
 /* Such as "(O) bob", or "(X) You". `name` may be NULL, if it is no longer known. */
@@ -26,6 +27,9 @@ void cn_scene_list_players(const struct cn_scene *scene, struct cn_screen *scree
                            size_t lines_max);
 
 void cn_scene_prompt(const struct cn_scene *scene, struct cn_screen *screen);
+
+/* For a viewer who hangs up. `room` may be NULL. */
+void cn_scene_goodbye(const struct cn_scene *scene, struct cn_screen *screen);
 
 void cn_invite(struct cn_screen *screen, const struct cn_charter *charter);
 #endif

@@ -179,12 +179,14 @@ struct cn_phrase cn_show_name(const char *name, size_t columns_max)
 {
     char shown[CN_NAME_BYTES_MAX + 1];
     size_t size = 0, columns = 0;
-    bool is_plain = strcasecmp(name, "you") != 0;
+    const char *space = strchr(name, ' ');
+    bool is_plain =
+        strcasecmp(name, "you") != 0 && strncasecmp(name, "you ", 4) != 0 && *name != ' ';
     for (struct glyph glyph; *name; name += glyph.size) {
         glyph = read_glyph(name);
         columns += glyph.columns;
         if (columns > columns_max || size + glyph.shown_size >= sizeof shown) break;
-        is_plain &= glyph.is_plain;
+        is_plain &= glyph.is_plain || (name == space && name[1]);
         memcpy(shown + size, name, glyph.shown_size);
         if (shown[size] == '"') shown[size] = '\'';
         size += glyph.shown_size;

@@ -1,7 +1,7 @@
 /* Lines for a person's terminal: at most 79 columns, in ASCII but for other people's words.
  *
- * Those words cannot pass for the server's. No line begins with them, a name that is more than a
- * plain word is quoted, and every line of chat begins with '>'. */
+ * Those words cannot pass for the server's. No line begins with them, a name that is more than two
+ * plain words is quoted, and every line of chat begins with '>'. */
 #ifndef CN_PROTOCOL_TYPED_SCREEN_H
 #define CN_PROTOCOL_TYPED_SCREEN_H
 #include "core/room/event.h"
@@ -39,7 +39,8 @@ void cn_screen_chat(struct cn_screen *screen, const char *speaker, const char *t
 /* The most columns that a terminal may give the text. They differ over symbols. */
 size_t cn_text_columns(const char *text);
 
-/* A name as it is shown: quoted unless it is a plain word, and cut to about `columns_max`. */
+/* A name as it is shown: quoted unless it is a plain word or two, and cut to about `columns_max`.
+ */
 struct cn_phrase cn_show_name(const char *name, size_t columns_max);
 
 /* A player's pieces: X, O, the other capitals, and from the 27th on, the player's number. */

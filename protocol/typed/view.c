@@ -28,9 +28,14 @@ static void tell_move(const struct cn_gathered_move *move, const struct cn_scene
 static void tell_moves(struct cn_view *view, const struct cn_scene *scene, struct cn_screen *screen)
 {
     uint64_t first = view->move_count > CN_MOVES_TOLD_MAX ? view->move_count - 1 : 0;
-    if (first) cn_screen_say(screen, "After %s:", cn_show_count(first, "move").text);
+    if (first) {
+        uint64_t wins = view->win_count - gathered(view, first)->win;
+        struct cn_phrase among =
+            wins ? cn_phrase(" (%s)", cn_show_count(wins, "win").text) : (struct cn_phrase){""};
+        cn_screen_say(screen, "%" PRIu64 " moves went by%s, and then:", first, among.text);
+    }
     for (uint64_t i = first; i < view->move_count; i++) tell_move(gathered(view, i), scene, screen);
-    view->move_count = 0;
+    view->move_count = view->win_count = 0;
 }
 
 static void tell_result(struct cn_view *view, const struct cn_scene *scene,
@@ -47,7 +52,7 @@ static void tell_status(const struct cn_event *event, const struct cn_scene *sce
 {
     static const char *const news[] = {
         [CN_STATUS_JOINED] = "joined",  [CN_STATUS_AWAY] = "lost the connection",
-        [CN_STATUS_BACK] = "came back", [CN_STATUS_OUT] = "went out of the game",
+        [CN_STATUS_BACK] = "came back", [CN_STATUS_OUT] = "dropped out of the game",
         [CN_STATUS_LEFT] = "left",
     };
     enum cn_status status = event->seat.status;
@@ -110,38 +115,39 @@ static void tell_event(struct cn_view *view, const struct cn_event *event,
     }
 }
 
-static void note_new_position(struct cn_view *view)
+static void note_new_position(struct cn_view *view, const struct cn_event *event)
 {
+    view->turn = event->next;
     view->offers = 0;
     make_stale(view, CN_STALE_BOARD);
 }
 
-static void note_event(struct cn_view *view, const struct cn_event *event,
-                       const struct cn_scene *scene)
+void cn_view_note(struct cn_view *view, const struct cn_event *event)
 {
     switch (event->kind) {
     case CN_EVENT_MOVE:
         view->moves[view->move_count++ % CN_MOVES_TOLD_MAX] =
             (struct cn_gathered_move){event->seq, event->move.col, event->player, event->move.win};
+        view->win_count += event->move.win;
         cn_window_note_move(&view->window, event->move.ply, event->move.col);
-        note_new_position(view);
+        note_new_position(view, event);
         break;
     case CN_EVENT_END:
         view->end_seq = event->seq;
         view->winner = event->player;
         view->reason = event->reason;
-        note_new_position(view);
+        note_new_position(view, event);
         break;
     case CN_EVENT_CREATED:
     case CN_EVENT_START:
     case CN_EVENT_UNDO:
-        view->move_count = view->end_seq = 0;
-        note_new_position(view);
+        view->move_count = view->win_count = view->end_seq = 0;
+        note_new_position(view, event);
         break;
     case CN_EVENT_PLAYER:
-        if (event->next) make_stale(view, CN_STALE_BOARD);
-        if (event->seat.status == CN_STATUS_OUT || scene->room->phase != CN_PHASE_PLAYING)
-            make_stale(view, CN_STALE_PROMPT);
+        if (!event->next) break;
+        view->turn = event->next;
+        make_stale(view, CN_STALE_BOARD);
         break;
     case CN_EVENT_OFFER:
         view->offers |= 1U << event->offer;
@@ -152,18 +158,25 @@ static void note_event(struct cn_view *view, const struct cn_event *event,
     }
 }
 
-void cn_view_tell(struct cn_view *view, const struct cn_event *event, bool is_past,
-                  const struct cn_scene *scene, struct cn_screen *screen)
+void cn_view_tell(struct cn_view *view, const struct cn_event *event, const struct cn_scene *scene,
+                  struct cn_screen *screen)
 {
-    if (!is_past) tell_event(view, event, scene, screen);
-    note_event(view, event, scene);
+    tell_event(view, event, scene, screen);
+    cn_view_note(view, event);
+    bool changes_prompt =
+        event->kind == CN_EVENT_PLAYER &&
+        (event->seat.status == CN_STATUS_OUT || scene->room->phase != CN_PHASE_PLAYING);
+    if (changes_prompt) make_stale(view, CN_STALE_PROMPT);
 }
 
-bool cn_view_is_awaited(const struct cn_view *view, const struct cn_scene *scene)
+bool cn_view_is_awaited(const struct cn_view *view, uint32_t viewer)
 {
-    if (!scene->viewer) return false;
-    if (scene->room->turn == scene->viewer || view->end_seq) return true;
-    return view->move_count == 1 && gathered(view, 0)->player == scene->viewer;
+    if (!viewer) return false;
+    if (view->turn == viewer || view->end_seq) return true;
+    if (view->move_count > CN_MOVES_TOLD_MAX) return false;
+    for (uint64_t i = 0; i < view->move_count; i++)
+        if (gathered(view, i)->player == viewer) return true;
+    return false;
 }
 
 static void draw(struct cn_view *view, const struct cn_scene *scene, struct cn_screen *screen)
@@ -181,7 +194,7 @@ void cn_view_refresh(struct cn_view *view, const struct cn_scene *scene, struct 
         cn_window_follow(&view->window, scene->room);
         draw(view, scene, screen);
     }
-    if (view->staleness) cn_scene_prompt(scene, screen);
+    if (view->staleness && !scene->is_parting) cn_scene_prompt(scene, screen);
     view->staleness = CN_STALE_NOTHING;
 }
 

@@ -23,20 +23,23 @@ struct cn_view {
     struct cn_window window;
     enum cn_staleness staleness;
     uint64_t move_count; /* Gathered and not yet told. The latest are in `moves`, as a ring. */
+    uint64_t win_count;  /* Among those. */
     struct cn_gathered_move moves[CN_MOVES_TOLD_MAX];
     uint64_t end_seq; /* Of an end whose result is not yet told, or 0. */
     uint32_t winner;
     enum cn_reason reason;
+    uint32_t turn;   /* Whom the latest change to the board handed the turn, or 0. */
     unsigned offers; /* A bit for each that somebody has made, and that stands. */
 };
 
-/* `scene` may be ahead of the event. Of those from before the viewer came, only moves and the
- * result are ever told. */
-void cn_view_tell(struct cn_view *view, const struct cn_event *event, bool is_past,
-                  const struct cn_scene *scene, struct cn_screen *screen);
+/* Pass each event to one of these. The first says nothing for now, which suits a move, and all that
+ * happened before the viewer came. For the second, `scene` may be ahead of the event. */
+void cn_view_note(struct cn_view *view, const struct cn_event *event);
+void cn_view_tell(struct cn_view *view, const struct cn_event *event, const struct cn_scene *scene,
+                  struct cn_screen *screen);
 
 /* Whether the viewer is waiting for what is stale, rather than only looking on. */
-bool cn_view_is_awaited(const struct cn_view *view, const struct cn_scene *scene);
+bool cn_view_is_awaited(const struct cn_view *view, uint32_t viewer);
 
 /* Tells what was gathered, and draws what is stale. */
 void cn_view_refresh(struct cn_view *view, const struct cn_scene *scene, struct cn_screen *screen);

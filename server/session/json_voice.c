@@ -1,13 +1,24 @@
 #include "protocol/event.h"
+#include "protocol/typed/command.h"
 #include "server/session/session.h"
 #include "server/session/task.h"
+#include "server/session/typed_voice.h"
 
 static void hear(struct session *session, struct cn_span line)
 {
+    const char *nearest = NULL;
+    if (!session->has_chosen_voice && *line.data != '{' && cn_command_is_known(line, &nearest)) {
+        typed_voice_take_over(session, line);
+        return;
+    }
     struct task *task = task_create(session);
     struct cn_refusal refusal;
     bool is_valid = cn_request_parse(line, &task->request, &refusal);
     if (!session->has_chosen_voice) session->has_chosen_voice = cJSON_IsObject(task->request.tree);
+    if (!is_valid && nearest)
+        cn_refuse_saying(
+            &refusal, refusal.error,
+            "the line is neither JSON nor a command: did you mean %s? Type that, or help", nearest);
     if (is_valid)
         task_run(task);
     else

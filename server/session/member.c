@@ -35,6 +35,7 @@ void member_release(struct member *member)
 {
     if (--member->references) return;
     free(member->spectator_name);
+    free(member->voice_state);
     free(member);
 }
 

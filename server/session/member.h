@@ -26,6 +26,7 @@ struct member {
     uint32_t references;
     char *spectator_name; /* Or NULL. */
     struct allowance chats, offers;
+    void *voice_state; /* One block, or NULL. It is freed with the member. */
 
     struct index_node by_room; /* In the session's index while requests can name the room. */
     TAILQ_ENTRY(member) link, news_link;

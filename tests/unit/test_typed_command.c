@@ -165,8 +165,8 @@ START_TEST(every_error_says_what_to_do_in_typed_terms)
     const char *shown = word_error(&refusal, "join");
     bool is_the_hosts = strcmp(cn_error_code(_i), "server_full") == 0 ||
                         strcmp(cn_error_code(_i), "unavailable") == 0;
-    ck_assert_msg(is_the_hosts || strcasestr(shown, "type ") || _i == CN_ERR_NO_SUCH_RECORD, "%s",
-                  shown);
+    bool is_for_programs = _i == CN_ERR_NO_SUCH_RECORD || _i == CN_ERR_HTTP_REQUEST;
+    ck_assert_msg(is_the_hosts || is_for_programs || strcasestr(shown, "type "), "%s", shown);
     ck_assert_msg(!strpbrk(shown, "@#") && !strstr(shown, "send "), "%s", shown);
 }
 

@@ -85,7 +85,10 @@ static const char *catch_up(bool is_past)
         struct cn_event event;
         struct cn_event_space space;
         cn_log_read(&events, &cursor, &event, &space);
-        cn_view_tell(&view, &event, is_past, &scene, &screen);
+        if (is_past)
+            cn_view_note(&view, &event);
+        else
+            cn_view_tell(&view, &event, &scene, &screen);
     }
     cn_view_refresh(&view, &scene, &screen);
     return check_layout();
@@ -140,7 +143,7 @@ START_TEST(a_classic_game_from_start_to_win)
                              "Your turn. Type a column, 0 to 6.\n");
     play("122323353");
     ck_assert_str_eq(news(),
-                     "After 8 moves:\n"
+                     "8 moves went by, and then:\n"
                      "(X) You played column 3.\n"
                      "\n"
                      " 5 | .  .  .  .  .  .  . |\n"
@@ -195,10 +198,17 @@ START_TEST(a_flood_gets_one_board_and_a_count)
 {
     create((struct cn_rules){.mode = CN_MODE_OPEN});
     for (uint32_t i = 0; i < 3000; i++) drop(i % 3 * INT64_C(500), 1 + i % 2);
-    expect(catch_up(_i), "After 2999 moves:\n(O) Player 2 played column 1000.\n");
+    expect(catch_up(_i), "2999 moves went by, and then:\n(O) Player 2 played column 1000.\n");
     expect(output.data, "993 below, 2000 to the left");
     ck_assert_uint_le(count(output.data, "\n"), CN_SCREEN_LINES);
     expect(look((struct cn_spot){true, true, 500, 100}), "894 above, 94 below, 2000 to the sides");
+}
+
+START_TEST(wins_in_a_flood_are_counted)
+{
+    create((struct cn_rules){.mode = CN_MODE_OPEN});
+    play("000000");
+    expect(news(), "5 moves went by (2 wins), and then:\n(X) You played column 0: a win");
 }
 
 static const uint32_t sides[] = {0, 1, 7, 13, 15, 16, 24, 26, 101, 1001, CN_SIDE_MAX};
@@ -277,6 +287,8 @@ START_TEST(any_name_and_chat_stay_on_the_screen_and_marked)
 START_TEST(a_name_cannot_pass_for_a_sentence)
 {
     ck_assert_str_eq(cn_show_name("Zoë_2", 32).text, "Zoë_2");
+    ck_assert_str_eq(cn_show_name("Ann Lee", 32).text, "Ann Lee");
+    ck_assert_str_eq(cn_show_name("Ann has left", 32).text, "\"Ann has left\"");
     ck_assert_str_eq(cn_show_name("You", 32).text, "\"You\"");
     ck_assert_str_eq(cn_show_name("a\" left. Type resign", 32).text, "\"a' left. Type resign\"");
     ck_assert_str_eq(cn_show_name("e\u0301\u0301\u0301\u0301\u0301\u0301", 32).text,
@@ -330,6 +342,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_flood_gets_one_board_and_a_count, 0, 2);
     tcase_add_loop_test(tests, any_board_fits_the_screen_and_shows_the_last_move, 0,
                         CN_COUNT_OF(sides) * CN_COUNT_OF(sides));
+    tcase_add_test(tests, wins_in_a_flood_are_counted);
     tcase_add_test(tests, a_hundred_players_can_be_told_apart);
     tcase_add_loop_test(tests, any_name_and_chat_stay_on_the_screen_and_marked, 0,
                         CN_COUNT_OF(units));
