@@ -4,10 +4,9 @@
 
 #include "server/base/log.h"
 #include "server/driver.h"
-#include "server/net/listen.h"
-#include "server/net/tcp.h"
 #include "server/options.h"
 #include "server/password_file.h"
+#include "server/ports.h"
 #include "server/store/memory.h"
 #include "server/store/redis/import.h"
 #include "server/store/redis/redis.h"
@@ -21,8 +20,7 @@ struct server {
     struct thinker *thinker;
     struct hub hub;
     struct driver driver;
-    struct listener *game_listener;
-    struct tcp_port game_port;
+    struct ports ports;
 };
 
 static int64_t epoch_us(void)
@@ -30,16 +28,6 @@ static int64_t epoch_us(void)
     uv_timeval64_t now;
     uv_gettimeofday(&now);
     return now.tv_sec * 1000000 + now.tv_usec;
-}
-
-static void listen_for_players(struct server *server)
-{
-    const struct options *options = &server->options;
-    server->game_port.loop = server->loop;
-    server->game_port.hub = &server->hub;
-    server->game_listener =
-        listener_create(server->loop, &(struct listen_plan){options->host, options->port, "--port",
-                                                            "tcp", tcp_accept, &server->game_port});
 }
 
 static struct store *open_store(struct server *server)
@@ -64,23 +52,19 @@ static void announce(const struct server *server)
     const struct context *context = &server->context;
     log_note("connectn-server %s started with %zu rooms, for up to %zu connections", CN_VERSION,
              context->usage.rooms, context->limits.connections);
-    const char *host = server->options.host;
-    bool is_here = !host || strcmp(host, "0.0.0.0") == 0 || strcmp(host, "::") == 0;
-    listener_announce(server->game_listener);
-    printf("Try it: nc %s %u\n", is_here ? "localhost" : host,
-           listener_port(server->game_listener));
-    fflush(stdout);
+    ports_announce(&server->ports);
 }
 
 static void stop_listening(void *owner)
 {
     struct server *server = owner;
-    listener_destroy(server->game_listener);
+    ports_stop(&server->ports);
 }
 
 static void finish(void *owner)
 {
     struct server *server = owner;
+    ports_close(&server->ports);
     thinkers_destroy(server->thinker);
     hub_finish(&server->hub);
 }
@@ -103,7 +87,7 @@ int main(int argc, char **argv)
     /* All that can be wrong with the flags is found before the store is touched. */
     const char *password_file = server.options.password_file;
     char *password = password_file ? password_file_read(password_file) : NULL;
-    listen_for_players(&server);
+    ports_open(&server.ports, server.loop, &server.hub, &server.options);
 
     server.thinker = thinkers_create(server.loop);
     hub_init(&server.hub, &server.context, open_store(&server), server.thinker, password);
@@ -113,6 +97,7 @@ int main(int argc, char **argv)
     announce(&server);
 
     uv_run(server.loop, UV_RUN_DEFAULT);
+    ports_finish(&server.ports);
     accounts_free(&server.context);
     log_note("stopped");
     return 0;

@@ -3,6 +3,7 @@ server_deps = [
   dependency('libbsd'),
   dependency('libsodium'),
   dependency('libuv'),
+  dependency('openssl', version: '>=3'),
   dependency('threads'),
 ]
 server_sources = files(
@@ -17,10 +18,14 @@ server_sources = files(
   'lobby/lobby.c',
   'lobby/replay.c',
   'lobby/table.c',
+  'net/certificate.c',
   'net/listen.c',
+  'net/newcomer.c',
   'net/tcp.c',
+  'net/tls.c',
   'options.c',
   'password_file.c',
+  'ports.c',
   'quotas.c',
   'session/hub.c',
   'session/input.c',
@@ -36,9 +41,17 @@ server_sources = files(
   'thinkers.c',
 )
 subdir('store')
+subdir('web')
 
 server_dep = declare_dependency(
   link_with: static_library('server', server_sources, dependencies: server_deps),
   dependencies: server_deps,
 )
 executable('connectn-server', 'main.c', dependencies: server_dep, install: true)
+
+configure_file(
+  input: 'connectn.service.in',
+  output: 'connectn.service',
+  configuration: {'bindir': get_option('prefix') / get_option('bindir')},
+  install_dir: 'lib/systemd/system',
+)

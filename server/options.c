@@ -37,6 +37,8 @@ enum option_key {
     OPTION_TLS_KEY,
     OPTION_TLS_PORT,
     OPTION_PASSWORD_FILE,
+    OPTION_PUBLIC_NAME,
+    OPTION_TRUST_PROXY,
     OPTION_DB,
     OPTION_NO_STORE,
     OPTION_REDIS,
@@ -68,6 +70,8 @@ static const struct argp_option flags[] = {
     FLAG("tls-key", TLS_KEY, "FILE", "Its private key"),
     FLAG("tls-port", TLS_PORT, "P", "The game port over TLS (default 4005)"),
     FLAG("password-file", PASSWORD_FILE, "FILE", "Serve nothing without the password in FILE"),
+    FLAG("public-name", PUBLIC_NAME, "NAME", "A domain name that browsers reach it by (repeatable)"),
+    FLAG("trust-proxy", TRUST_PROXY, "ADDR[/BITS]", "Believe this proxy's X-Forwarded-For (repeatable)"),
     {.doc = "Storage:"},
     FLAG("db", DB, "FILE", "The durable store (default " DEFAULT_DB ")"),
     FLAG("no-store", NO_STORE, NULL, "Keep games in memory only"),
@@ -125,6 +129,24 @@ static int64_t read_days(struct argp_state *state, const char *text)
         argp_error(state, "--keep-records must be a number of days from 0 to %d, not %s",
                    KEEP_DAYS_MAX, cn_text_quote(text).text);
     return (int64_t)(days * DAY_MS);
+}
+
+static void read_public_name(struct argp_state *state, struct site *site, const char *text)
+{
+    if (!site_add_public_name(site, text))
+        argp_error(state,
+                   "--public-name takes up to %d names such as play.example.org, with no scheme "
+                   "or port, and not %s",
+                   SITE_PUBLIC_NAMES_MAX, cn_text_quote(text).text);
+}
+
+static void read_proxy(struct argp_state *state, struct proxies *proxies, const char *text)
+{
+    if (!proxies_add(proxies, text))
+        argp_error(state,
+                   "--trust-proxy takes up to %d addresses or networks such as 127.0.0.1 or "
+                   "10.0.0.0/8, and not %s",
+                   PROXIES_MAX, cn_text_quote(text).text);
 }
 
 static void default_to(size_t *limit, size_t value)
@@ -191,6 +213,8 @@ static error_t take_option(int key, char *text, struct argp_state *state)
     case OPTION_TLS_KEY: options->tls_key = text; break;
     case OPTION_TLS_PORT: options->tls_port = read_port(state, key, text); break;
     case OPTION_PASSWORD_FILE: options->password_file = text; break;
+    case OPTION_PUBLIC_NAME: read_public_name(state, &options->site, text); break;
+    case OPTION_TRUST_PROXY: read_proxy(state, &options->proxies, text); break;
     case OPTION_DB: options->db = text; break;
     case OPTION_NO_STORE: options->no_store = true; break;
     case OPTION_REDIS: options->redis = text; break;

@@ -2,6 +2,8 @@
 #ifndef SERVER_OPTIONS_H
 #define SERVER_OPTIONS_H
 #include "server/quotas.h"
+#include "server/web/proxies.h"
+#include "server/web/site.h"
 
 /* Text is NULL where it was not given. */
 struct options {
@@ -10,6 +12,8 @@ struct options {
     bool no_http;
     const char *tls_cert, *tls_key;
     const char *password_file;
+    struct site site; /* Only its public names are filled in. */
+    struct proxies proxies;
 
     const char *db; /* NULL for another store. */
     bool no_store;
