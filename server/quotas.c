@@ -152,7 +152,7 @@ static bool reaches(size_t used, double fraction, size_t limit)
 }
 
 static enum cn_error check_share(const struct context *context, const struct account *account,
-                                 enum demand demand)
+                                 enum demand demand, size_t growth_bytes)
 {
     /* A small limit on rooms is a host's deliberate one, and a single user may fill it. */
     enum { ROOMS_ALWAYS_ALLOWED = 1000 };
@@ -161,7 +161,8 @@ static enum cn_error check_share(const struct context *context, const struct acc
         reaches(account->usage.rooms, ADDRESS_SHARE, limits->rooms))
         return CN_ERR_ADDRESS_ROOMS;
     double fraction = fullness_max[demand];
-    if (reaches(account->usage.memory_bytes, ADDRESS_SHARE * fraction, limits->memory_bytes))
+    if (reaches(account->usage.memory_bytes + growth_bytes, ADDRESS_SHARE * fraction,
+                limits->memory_bytes))
         return CN_ERR_ADDRESS_MEMORY;
     if (account->disk_repaid_at_ms - (double)context->now_ms >= fraction * CN_WEEK_MS)
         return CN_ERR_ADDRESS_DISK;
@@ -169,14 +170,15 @@ static enum cn_error check_share(const struct context *context, const struct acc
 }
 
 enum cn_error limits_check_demand(const struct context *context, const struct account *account,
-                                  enum demand demand)
+                                  enum demand demand, size_t growth_bytes)
 {
     const struct limits *limits = &context->limits;
     if (demand == DEMAND_NEW_ROOM && context->usage.rooms >= limits->rooms)
         return CN_ERR_TOO_MANY_ROOMS;
-    if (reaches(context->usage.memory_bytes, fullness_max[demand], limits->memory_bytes))
+    if (reaches(context->usage.memory_bytes + growth_bytes, fullness_max[demand],
+                limits->memory_bytes))
         return CN_ERR_MEMORY_FULL;
     if (reaches(context->disk_bytes, fullness_max[demand], limits->disk_bytes))
         return CN_ERR_DISK_FULL;
-    return account && !limits->lifted ? check_share(context, account, demand) : CN_OK;
+    return account && !limits->lifted ? check_share(context, account, demand, growth_bytes) : CN_OK;
 }

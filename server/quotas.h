@@ -18,7 +18,7 @@ enum {
     REPLY_BYTES_SHORT_MAX = 64 << 10,
     UNCONFIRMED_REQUESTS_MAX = 2048, /* A connection's, while other nodes could overturn them. */
     LISTING_BYTES_MAX = 256 << 10,
-    LARGE_LOG_BYTES = 64 << 10, /* Rooms past this are the first to stop growing. */
+    LARGE_ROOM_BYTES = 64 << 10, /* Rooms past this are the first to stop growing. */
     LOGIN_MS_MAX = 120 * 1000,
     UNREAD_MS_MAX = 300 * 1000, /* How long a connection may leave its output waiting. */
     CLOSING_MS_MAX = 2000,
@@ -74,6 +74,8 @@ void account_add_written(struct context *context, struct account *account, size_
 enum demand { DEMAND_NEW_ROOM, DEMAND_LARGE_ROOM, DEMAND_SMALL_ROOM };
 
 enum cn_error limits_check_connection(const struct context *context, const struct account *account);
+
+/* `growth_bytes` is how much more memory meeting the demand may take. */
 enum cn_error limits_check_demand(const struct context *context, const struct account *account,
-                                  enum demand demand);
+                                  enum demand demand, size_t growth_bytes);
 #endif

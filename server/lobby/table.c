@@ -134,9 +134,11 @@ bool table_honours(const struct table *table, uint32_t player, uint64_t ticket)
 
 enum cn_error table_check_space(const struct table *table)
 {
-    bool is_large = table->log.bytes.size > LARGE_LOG_BYTES;
+    /* A room's buffers grow by doubling, and that must not eat what is kept for small games. */
+    bool is_large = table->counted_bytes > LARGE_ROOM_BYTES;
     return limits_check_demand(context_of(table), table->maker,
-                               is_large ? DEMAND_LARGE_ROOM : DEMAND_SMALL_ROOM);
+                               is_large ? DEMAND_LARGE_ROOM : DEMAND_SMALL_ROOM,
+                               table->counted_bytes);
 }
 
 static void apply_pauses(const struct table *table, struct cn_room *room)

@@ -54,7 +54,7 @@ static bool make_room(struct join *join, const struct cn_referee *referee)
         return cn_refuse(&join->refusal, CN_ERR_NO_SUCH_ROOM);
     enum cn_error error = cn_rules_check(&request->asked.rules);
     if (!error)
-        error = limits_check_demand(session->hub->context, session->account, DEMAND_NEW_ROOM);
+        error = limits_check_demand(session->hub->context, session->account, DEMAND_NEW_ROOM, 0);
     if (error) return cn_refuse(&join->refusal, error);
 
     struct cn_charter charter = {.matchmade = is_matchmaking(join), .rules = request->asked.rules};
