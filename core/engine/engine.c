@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* Enough, whatever the budget, to see which moves hand over a win. */
-#define WORK_MIN (CN_WORK_PER_MS / 50)
+#define WORK_MIN (CN_WORK_PER_MS / 32)
 
 struct cn_engine {
     struct cn_view view;

@@ -11,7 +11,7 @@ enum {
     PLY_MAX = 96,
     FULL_DEPTH_MOVES = 3, /* Later moves get a shallower search first. */
     LAST_PLY_MOVES = 6,
-    WORK_PER_MOVE = 28,
+    WORK_PER_MOVE = 70,
     WORK_PER_LINE = 2,
     WORK_PER_SLOT = 2048,
 };

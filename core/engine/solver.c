@@ -9,9 +9,9 @@
 enum {
     COLS_MAX = 32,
     SCORE_MAX = 32,
-    WORK_PER_POSITION = 17,
-    WORK_PER_MOVE = 17,
-    WORK_PER_SLOT = 256,
+    WORK_PER_POSITION = 27,
+    WORK_PER_MOVE = 27,
+    WORK_PER_SLOT = 1280, /* A table that stays in the cache saves more time than it loses. */
 };
 
 struct solver {
