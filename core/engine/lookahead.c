@@ -11,7 +11,7 @@ enum {
     PLY_MAX = 96,
     FULL_DEPTH_MOVES = 3, /* Later moves get a shallower search first. */
     LAST_PLY_MOVES = 6,
-    WORK_PER_MOVE = 70,
+    WORK_PER_MOVE = 60,
     WORK_PER_LINE = 2,
     WORK_PER_SLOT = 2048,
 };
@@ -28,6 +28,11 @@ struct lookahead {
 };
 
 static int search(struct lookahead *look, int ply, int depth, int alpha, int beta);
+
+static struct cn_lookahead_slot *slot_for(const struct lookahead *look, uint64_t hash)
+{
+    return &look->slots[hash >> (64 - look->table_bits)];
+}
 
 static uint64_t candidates(const struct cn_view *view)
 {
@@ -63,6 +68,7 @@ static int try_move(struct lookahead *look, int col, int ply, int depth, int alp
     if (!cn_effort_spend(look->effort, WORK_PER_MOVE + WORK_PER_LINE * view->lines_per_cell))
         return 0;
     int side = ply % view->sides;
+    if (depth > 0) __builtin_prefetch(slot_for(look, cn_view_hash_after(view, col, side)));
     struct cn_view_undo undo;
     cn_view_play(view, col, side, &undo);
     bool same_team = side != 0 && side != view->sides - 1;
@@ -87,7 +93,7 @@ static int try_in_turn(struct lookahead *look, int col, int turn, int ply, int d
 static int search_moves(struct lookahead *look, int ply, int depth, int alpha, int beta)
 {
     struct cn_view *view = look->view;
-    struct cn_lookahead_slot *slot = &look->slots[view->now.hash >> (64 - look->table_bits)];
+    struct cn_lookahead_slot *slot = slot_for(look, view->now.hash);
     uint64_t cols = candidates(view);
     int hunch = look->killers[ply];
     /* A position always comes at the same ply, so the distance to a win needs no correcting. */
@@ -107,7 +113,7 @@ static int search_moves(struct lookahead *look, int ply, int depth, int alpha, i
     }
     struct cn_moves moves = {.count = 0};
     if (best < beta) list_by_gain(view, cols, ply % view->sides, &moves);
-    look->effort->spent += (uint64_t)moves.count * view->lines_per_cell;
+    look->effort->spent += (uint64_t)moves.count * WORK_PER_LINE * view->lines_per_cell;
     for (int i = 0; i < moves.count && best < beta; i++) {
         if (depth == 1 && i >= LAST_PLY_MOVES && best > -DECIDED) break;
         int score =

@@ -119,6 +119,7 @@ void cn_view_play(struct cn_view *view, int col, int side, struct cn_view_undo *
 {
     struct cn_view_state *now = &view->now;
     undo->state = *now;
+    now->hash = cn_view_hash_after(view, col, side);
     int cell = cn_view_landing(view, col);
     int above = view->threats[cell + 1];
     if (++view->heights[col] == view->tops[col]) {
@@ -132,7 +133,6 @@ void cn_view_play(struct cn_view *view, int col, int side, struct cn_view_undo *
         now->score -= view->threat_scores[cell][cn_lowest_index(blocked)];
     }
     now->near |= columns_near(col);
-    now->hash ^= cn_scramble(cell * CN_VIEW_SIDES_MAX + side);
     add_to_lines(view, cell, 1 << side, undo->lines);
     find_threats(view, cell, side);
 }

@@ -6,6 +6,7 @@
 #ifndef CN_CORE_ENGINE_VIEW_H
 #define CN_CORE_ENGINE_VIEW_H
 #include "core/connectn_engine.h"
+#include "core/engine/bits.h"
 
 enum {
     CN_VIEW_N_MAX = 12,
@@ -71,5 +72,10 @@ int cn_view_gain(const struct cn_view *view, int col, int side);
 static inline int cn_view_landing(const struct cn_view *view, int col)
 {
     return col * CN_VIEW_ROWS + view->heights[col];
+}
+
+static inline uint64_t cn_view_hash_after(const struct cn_view *view, int col, int side)
+{
+    return view->now.hash ^ cn_scramble(cn_view_landing(view, col) * CN_VIEW_SIDES_MAX + side);
 }
 #endif
