@@ -30,7 +30,7 @@ CN_API struct cn_engine *cn_engine_create(void);         /* Returns NULL when ou
 CN_API void cn_engine_destroy(struct cn_engine *engine); /* Accepts NULL. */
 
 /* Picks a column for `search->players[0]`. It tries moves on `board`, and leaves it as it was.
- * Returns false if there is no legal move. */
+ * Returns false if there is no legal move, or fewer than two players. */
 CN_API bool cn_engine_choose(struct cn_engine *engine, struct cn_board *board,
                              const struct cn_search *search, int64_t *col);
 

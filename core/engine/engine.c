@@ -41,7 +41,7 @@ bool cn_engine_choose(struct cn_engine *engine, struct cn_board *board,
                       const struct cn_search *search, int64_t *col)
 {
     int64_t open;
-    if (!cn_tactics_find_open(board, &open)) return false;
+    if (search->player_count < 2 || !cn_tactics_find_open(board, &open)) return false;
     struct cn_effort effort = {.search = search, .poll_at = CN_WORK_PER_POLL};
     if (cn_tactics_find_urgent(board, &effort, col)) return true;
 

@@ -136,6 +136,36 @@ START_TEST(it_sees_both_ends_of_a_very_long_run)
 }
 END_TEST
 
+/* The only pieces that matter are the oldest: a row of player 2's with a gap at column 1. */
+START_TEST(it_finds_a_win_or_a_block_among_a_million_pieces)
+{
+    static const uint32_t lengths[] = {3, 4, 1000};
+    struct cn_board *board = cn_board_create(lengths[_i]);
+    put(board, 0, 2);
+    for (uint32_t col = 2; col < lengths[_i]; col++) put(board, col, 2);
+    for (int64_t i = 1; i <= 1000000; i++) put(board, -1000 * i, 1 + i % 2);
+
+    for (enum cn_level level = CN_LEVEL_EASY; level <= CN_LEVEL_HARD; level++) {
+        struct cn_search search = search_for(level, 0);
+        ck_assert_int_eq(choose(board, &search), 1);
+        search.players++;
+        ck_assert_int_eq(choose(board, &search), 1);
+    }
+    cn_board_destroy(board);
+}
+END_TEST
+
+START_TEST(it_refuses_a_game_of_one)
+{
+    struct cn_board *board = cn_board_create_shaped(&classic, 1);
+    struct cn_search search = search_for(CN_LEVEL_HARD, 1);
+    search.player_count = 1;
+    int64_t col;
+    ck_assert(!cn_engine_choose(engine, board, &search, &col));
+    cn_board_destroy(board);
+}
+END_TEST
+
 START_TEST(it_keeps_to_columns_that_json_can_name)
 {
     for (int sign = -1; sign <= 1; sign += 2) {
@@ -323,6 +353,8 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, create_engine, destroy_engine);
     add_test_of_each_level(tests, it_wins_or_blocks_under_any_rules);
     add_test_of_each_level(tests, it_sees_both_ends_of_a_very_long_run);
+    tcase_add_loop_test(tests, it_finds_a_win_or_a_block_among_a_million_pieces, 0, 3);
+    tcase_add_test(tests, it_refuses_a_game_of_one);
     add_test_of_each_level(tests, it_keeps_to_columns_that_json_can_name);
     add_test_of_each_level(tests, it_finds_the_last_open_column_and_then_none);
     add_test_of_each_level(tests, it_does_not_play_under_a_win);
