@@ -32,6 +32,7 @@ class Game:
         self.lib.cn_engine_choose.restype = self.lib.cn_board_undo.restype = c_bool
         self.board = c_void_p(self.lib.cn_board_create_shaped(byref(shape), c_uint64(1)))
         self.engine = c_void_p(self.lib.cn_engine_create())
+        self.shape = shape
         self.seats = seats
         self.plies = 0
         self.times_ms: list[float] = []  # The CPU time of each choice.
@@ -57,6 +58,10 @@ class Game:
         self.plies += 1
         return bool(result == WIN)
 
+    def peek(self, col: int, seat: int) -> int:
+        """WIN, 0 for a quiet move, or less for an illegal one."""
+        return int(self.lib.cn_board_peek(self.board, c_int64(col), seat + 1, None))
+
     def choose(self, level: int, seed: int, budget_ms: int = SERVER_BUDGET_MS) -> int | None:
         """The engine's move, or None on a full board."""
         players = [(self.seat + i) % self.seats + 1 for i in range(self.seats)]
@@ -78,25 +83,3 @@ class Game:
             if self.play(col):
                 return seat
         return None
-
-
-def grade(game: Game, solved: Path, name: str) -> tuple[int, int, int]:
-    """Counts the positions in one set of solved.txt, and `hard`'s good and perfect moves."""
-    def sign(score: int) -> int:
-        return (score > 0) - (score < 0)
-
-    positions = good = perfect = 0
-    for line in solved.read_text().splitlines():
-        line_set, moves, *fields = line.split()
-        if line_set != name:
-            continue
-        scores = {col: int(field) for col, field in enumerate(fields) if field != "x"}
-        game.restart()
-        for move in moves:
-            game.play(int(move))
-        col = game.choose(HARD, seed=positions)
-        assert col is not None
-        positions += 1
-        good += sign(scores[col]) == sign(max(scores.values()))
-        perfect += scores[col] == max(scores.values())
-    return positions, good, perfect

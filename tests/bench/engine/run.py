@@ -7,21 +7,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import mean, median
 
-from library import EASY, HARD, NORMAL, SERVER_BUDGET_MS, Game, Shape, grade
+from library import EASY, HARD, NORMAL, SERVER_BUDGET_MS, Game, Shape
+from trials import BOARDS, CLASSIC, beginner_wins, grade, keeps_result, match, published_results
 
 SOURCE = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ.get("CONNECTN_BUILD", SOURCE / "build")).resolve()
 DATA = SOURCE.parent / "shared" / "data"
 
 LEVELS = {EASY: "easy", NORMAL: "normal", HARD: "hard"}
-CLASSIC = Shape(4, 6, 7, True)
-BOARDS = {
-    "endless, n=4": Shape(4, 0, 0, True),
-    "endless, n=5": Shape(5, 0, 0, True),
-    "15x15, n=5": Shape(5, 15, 15, True),
-    "7x6, n=4": CLASSIC,
-}
-PLIES_MAX = 400
 SMALL_CELLS_MAX = 36
 
 Rows = Iterator[list[object]]
@@ -38,22 +31,17 @@ def solved(_: argparse.Namespace) -> Rows:
 
 
 def small(_: argparse.Namespace) -> Rows:
-    """`hard` against itself from the empty board, n=4"""
-    results = ["draw", "first wins", "second wins"]
-    yield ["Columns x rows", "Published", "Games of 4 that agree", "Longest ms"]
-    for line in (DATA / "counts.txt").read_text().splitlines():
-        if not line.startswith("value "):
+    """`hard` from the empty board, n=4"""
+    results = {None: "draw", 0: "first wins", 1: "second wins"}
+    yield ["Columns x rows", "Published", "Games", "Result kept", "Longest ms"]
+    for shape, winner in published_results(DATA / "counts.txt"):
+        if shape.rows * shape.cols > SMALL_CELLS_MAX:
             continue
-        rows, cols, n, published = map(int, line.split()[1:])
-        if rows * cols > SMALL_CELLS_MAX:
-            continue
-        game = Game(BUILD, Shape(n, rows, cols, True))
-        agreed = 0
-        for seed in range(4):
-            game.restart()
-            winner = game.play_out([HARD, HARD], seed, PLIES_MAX)
-            agreed += published == (0 if winner is None else winner + 1)
-        yield [f"{cols}x{rows}", results[published], agreed, f"{max(game.times_ms):.0f}"]
+        game = Game(BUILD, shape)
+        games = 2 * shape.cols
+        kept = sum(keeps_result(game, winner, seed) for seed in range(games))
+        yield [f"{shape.cols}x{shape.rows}", results[winner], games, kept,
+               f"{max(game.times_ms):.0f}"]
 
 
 def levels(options: argparse.Namespace) -> Rows:
@@ -61,21 +49,20 @@ def levels(options: argparse.Namespace) -> Rows:
     yield ["Board", "Match", "Won", "Drawn", "Lost", "Share won"]
     for name, shape in BOARDS.items():
         game = Game(BUILD, shape)
-        middle = shape.cols // 2
         for level in (NORMAL, HARD):
-            won = drawn = 0
-            for index in range(options.games):
-                opening, seat = divmod(index, 2)
-                chance = random.Random(opening)
-                game.restart()
-                for _ in range(chance.randint(2, 4)):
-                    game.play(middle + chance.randint(-3, 3))
-                seating = [level if each == seat else level - 1 for each in range(2)]
-                winner = game.play_out(seating, opening, PLIES_MAX, options.budget_ms)
-                won += winner == seat
-                drawn += winner is None
+            won, drawn = match(game, level, options.games, options.budget_ms)
             yield [name, f"{LEVELS[level]} v {LEVELS[level - 1]}", won, drawn,
                    options.games - won - drawn, f"{won / options.games:.0%}"]
+
+
+def beginner(_: argparse.Namespace) -> Rows:
+    """The share of 300 games that a model of a beginner wins"""
+    yield ["Board", "Against easy", "Against normal"]
+    for name, shape in BOARDS.items():
+        game = Game(BUILD, shape)
+        shares = [mean(beginner_wins(game, level, seed) for seed in range(300))
+                  for level in (EASY, NORMAL)]
+        yield [name, *(f"{share:.0%}" for share in shares)]
 
 
 def cost(_: argparse.Namespace) -> Rows:
@@ -117,7 +104,7 @@ def huge(_: argparse.Namespace) -> Rows:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (solved, small, levels, cost, huge)}
+    parts = {part.__name__: part for part in (solved, small, levels, beginner, cost, huge)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="run just this part")
     parser.add_argument("--games", type=int, default=40, help="games in each match of levels")
