@@ -38,6 +38,7 @@ server_sources = files(
   'session/session.c',
   'session/task.c',
   'session/typed_voice.c',
+  'session/typist.c',
   'thinkers.c',
 )
 subdir('store')

@@ -128,9 +128,8 @@ static void write_joined(struct cn_screen *screen, const struct cn_reply *reply)
     cn_rules_explain(screen, &charter->rules);
     if (!reply->joined.player) return;
 
-    if (charter->rules.mode == CN_MODE_OPEN) cn_invite(screen, charter);
-    cn_screen_command(screen, "If cut off, reconnect and type:",
-                      cn_phrase("resume %s %s", charter->name, reply->joined.token).text);
+    if (charter->rules.mode == CN_MODE_OPEN) cn_explain_inviting(screen, charter);
+    cn_explain_resuming(screen, charter, reply->joined.token);
 }
 
 static void write_ok(struct cn_screen *screen, const struct cn_reply *reply)

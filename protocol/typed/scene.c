@@ -116,11 +116,18 @@ void cn_scene_list_players(const struct cn_scene *scene, struct cn_screen *scree
     cn_buffer_finish(&roll.line);
 }
 
-void cn_invite(struct cn_screen *screen, const struct cn_charter *charter)
+void cn_explain_inviting(struct cn_screen *screen, const struct cn_charter *charter)
 {
     const char *password = charter->has_password ? " password=..." : "";
     cn_screen_command(screen, "To invite a friend, have them connect and type:",
                       cn_phrase("join %s%s", charter->name, password).text);
+}
+
+void cn_explain_resuming(struct cn_screen *screen, const struct cn_charter *charter,
+                         const char *token)
+{
+    cn_screen_command(screen, "To return if cut off, type:",
+                      cn_phrase("resume %s %s", charter->name, token).text);
 }
 
 static void prompt_to_fill(const struct cn_scene *scene, struct cn_screen *screen)
@@ -130,7 +137,7 @@ static void prompt_to_fill(const struct cn_scene *scene, struct cn_screen *scree
     cn_screen_say(screen, "Waiting for %s. %s", cn_show_count(missing, "more player").text,
                   scene->viewer ? "Type \"bot\" to play the computer, or \"leave\"."
                                 : "Type \"leave\" to stop watching.");
-    cn_invite(screen, charter);
+    cn_explain_inviting(screen, charter);
 }
 
 /* The offers that others have made, and `own` has not. */
@@ -210,12 +217,12 @@ void cn_scene_prompt(const struct cn_scene *scene, struct cn_screen *screen)
         prompt_in_play(scene, own, screen);
 }
 
-void cn_scene_goodbye(const struct cn_scene *scene, struct cn_screen *screen)
+void cn_scene_part(const struct cn_scene *scene, const char *token, struct cn_screen *screen)
 {
     const struct cn_room *room = scene->room;
-    const struct cn_seat *own = room ? cn_room_seat(room, scene->viewer) : NULL;
-    if (own && !own->out && room->phase == CN_PHASE_PLAYING)
-        cn_screen_say(screen, "Your seat is held for %s, if you come back and resume.",
-                      cn_show_duration(room->charter.rules.grace_ms).text);
-    cn_screen_say(screen, "Goodbye.");
+    const struct cn_seat *own = cn_room_seat(room, scene->viewer);
+    if (!own || own->out || room->phase != CN_PHASE_PLAYING) return;
+    cn_screen_say(screen, "Your seat is held for %s.",
+                  cn_show_duration(room->charter.rules.grace_ms).text);
+    cn_explain_resuming(screen, &room->charter, token);
 }

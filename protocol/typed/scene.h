@@ -28,8 +28,10 @@ void cn_scene_list_players(const struct cn_scene *scene, struct cn_screen *scree
 
 void cn_scene_prompt(const struct cn_scene *scene, struct cn_screen *screen);
 
-/* For a viewer who hangs up. `room` may be NULL. */
-void cn_scene_goodbye(const struct cn_scene *scene, struct cn_screen *screen);
+/* For a viewer who hangs up: how to come back, if the seat will be held. */
+void cn_scene_part(const struct cn_scene *scene, const char *token, struct cn_screen *screen);
 
-void cn_invite(struct cn_screen *screen, const struct cn_charter *charter);
+void cn_explain_inviting(struct cn_screen *screen, const struct cn_charter *charter);
+void cn_explain_resuming(struct cn_screen *screen, const struct cn_charter *charter,
+                         const char *token);
 #endif
