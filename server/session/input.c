@@ -25,14 +25,14 @@ static bool has_space_for_replies(const struct session *session)
 static bool can_take_line(const struct session *session)
 {
     return session->state == SESSION_OPEN && session->wait == WAIT_NONE &&
-           !session->hub->is_draining && session->unconfirmed < UNCONFIRMED_REQUESTS_MAX &&
-           has_space_for_replies(session);
+           !session->awaits_replies && !session->hub->is_draining &&
+           session->unconfirmed < UNCONFIRMED_REQUESTS_MAX && has_space_for_replies(session);
 }
 
 static bool is_wait_over(const struct session *session)
 {
     return (session->wait == WAIT_COMMANDS && !session->unconfirmed) ||
-           (session->wait == WAIT_REPLIES && TAILQ_EMPTY(&session->outbox.replies));
+           (session->awaits_replies && TAILQ_EMPTY(&session->outbox.replies));
 }
 
 void input_review(struct session *session)
@@ -159,7 +159,7 @@ static void end_wait(struct session *session)
         task_resume(session);
         return;
     }
-    session->wait = WAIT_NONE;
+    session->awaits_replies = false;
     if (session->voice->resume) session->voice->resume(session);
 }
 

@@ -42,7 +42,7 @@ void session_refuse(struct session *session, const struct cn_refusal *refusal)
 
 void session_await_replies(struct session *session)
 {
-    session->wait = WAIT_REPLIES;
+    session->awaits_replies = true;
     input_review(session);
 }
 
@@ -138,6 +138,7 @@ static void drop_everything(struct session *session)
     session->state = SESSION_CLOSING;
     outbox_clear(session);
     session->wait = WAIT_NONE;
+    session->awaits_replies = false;
     session->held_task = NULL;
     lose_rooms(session);
     for (struct member *member; (member = TAILQ_FIRST(&session->members));) member_end(member);

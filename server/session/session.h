@@ -17,7 +17,6 @@ enum session_wait {
     WAIT_NONE,
     WAIT_COMMANDS, /* Its earlier commands to be final, so that `held_task` can start. */
     WAIT_TASK,     /* The task that later ones depend on. */
-    WAIT_REPLIES,  /* Its replies to be sent, for the voice. */
 };
 
 struct session {
@@ -37,6 +36,7 @@ struct session {
     size_t unread_used;
     bool gets_messages, is_reading, has_input_ended, is_in_backlog;
     enum session_wait wait;
+    bool awaits_replies; /* For the voice, and besides any other wait. */
     struct task *held_task;
     uint32_t unconfirmed; /* Commands that another node could still overturn. */
 
