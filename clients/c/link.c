@@ -3,48 +3,33 @@
 #include <errno.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
-#include <openssl/err.h>
-#include <openssl/ssl.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "protocol/message.h"
 
-static const char *tls_cause(void)
-{
-    unsigned long error = ERR_get_error();
-    ERR_clear_error();
-    if (ERR_SYSTEM_ERROR(error)) return strerror(ERR_GET_REASON(error));
-    const char *reason = ERR_reason_error_string(error);
-    return reason ? reason : "the server closed the connection";
-}
+static const char closed_cause[] = "the server closed the connection";
 
 bool cn_link_init(struct cn_link *link, const struct cn_bot *bot)
 {
     *link = (struct cn_link){.bot = bot, .socket = -1};
     if (!bot->tls) return true;
-
-    link->trust = cn_must(SSL_CTX_new(TLS_client_method()));
-    SSL_CTX_set_verify(link->trust, SSL_VERIFY_PEER, NULL);
-    SSL_CTX_set_min_proto_version(link->trust, TLS1_2_VERSION);
-    bool is_loaded = bot->ca_file ? SSL_CTX_load_verify_file(link->trust, bot->ca_file)
-                                  : SSL_CTX_set_default_verify_paths(link->trust);
-    if (!is_loaded) link->cause = tls_cause();
-    return is_loaded;
+    link->tls = cn_tls_create();
+    if (link->tls && cn_tls_trust(link->tls, bot->ca_file)) return true;
+    link->cause = link->tls ? cn_tls_cause(link->tls) : "OpenSSL 3 (libssl) is not installed";
+    return false;
 }
 
 void cn_link_finish(struct cn_link *link)
 {
     cn_link_close(link);
-    SSL_CTX_free(link->trust);
+    cn_tls_destroy(link->tls);
 }
 
 void cn_link_close(struct cn_link *link)
 {
     if (link->socket >= 0) close(link->socket);
     link->socket = -1;
-    SSL_free(link->tls);
-    link->tls = NULL;
     cn_framer_finish(&link->framer);
     link->framer = (struct cn_framer){.line_bytes_max = CN_MESSAGE_BYTES_MAX};
     link->unread.size = 0;
@@ -66,17 +51,10 @@ static bool connect_to(struct cn_link *link, const struct addrinfo *address)
     return false;
 }
 
-/* OpenSSL works on memory, since its own writes to a socket would raise SIGPIPE. The handshake
- * happens in the first read. */
 static bool begin_tls(struct cn_link *link)
 {
-    const char *host = link->bot->host;
-    link->tls = cn_must(SSL_new(link->trust));
-    SSL_set_bio(link->tls, cn_must(BIO_new(BIO_s_mem())), cn_must(BIO_new(BIO_s_mem())));
-    SSL_set_connect_state(link->tls);
-    if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(link->tls), host)) return true;
-    if (SSL_set1_host(link->tls, host) && SSL_set_tlsext_host_name(link->tls, host)) return true;
-    link->cause = tls_cause();
+    if (cn_tls_begin(link->tls, link->bot->host)) return true;
+    link->cause = cn_tls_cause(link->tls);
     return false;
 }
 
@@ -94,7 +72,7 @@ bool cn_link_open(struct cn_link *link)
     for (const struct addrinfo *at = addresses; at && !is_open; at = at->ai_next)
         is_open = connect_to(link, at);
     freeaddrinfo(addresses);
-    return is_open && (!link->trust || begin_tls(link));
+    return is_open && (!link->tls || begin_tls(link));
 }
 
 static void send_all(const struct cn_link *link, const char *bytes, size_t size)
@@ -113,18 +91,19 @@ static void send_all(const struct cn_link *link, const char *bytes, size_t size)
 
 static void flush_tls(const struct cn_link *link)
 {
-    char *bytes;
-    long size = BIO_get_mem_data(SSL_get_wbio(link->tls), &bytes);
-    send_all(link, bytes, (size_t)size);
-    (void)BIO_reset(SSL_get_wbio(link->tls));
+    char bytes[4096];
+    for (size_t size; (size = cn_tls_drain(link->tls, bytes, sizeof bytes)) > 0;)
+        send_all(link, bytes, size);
 }
 
 void cn_link_send(struct cn_link *link, struct cn_span bytes)
 {
-    if (!link->tls)
-        send_all(link, bytes.data, bytes.size);
-    else if (SSL_write(link->tls, bytes.data, (int)bytes.size) > 0)
+    if (link->tls) {
+        cn_tls_write(link->tls, bytes);
         flush_tls(link);
+    } else {
+        send_all(link, bytes.data, bytes.size);
+    }
 }
 
 static enum cn_link_status receive(struct cn_link *link, size_t *size)
@@ -133,29 +112,25 @@ static enum cn_link_status receive(struct cn_link *link, size_t *size)
     *size = (size_t)CN_MAX(received, 0);
     if (received > 0 || (received < 0 && errno == EINTR)) return CN_LINK_OK;
     if (received < 0 && errno == EAGAIN) return CN_LINK_SILENT;
-    link->cause = received == 0 ? "the server closed the connection" : strerror(errno);
+    link->cause = received == 0 ? closed_cause : strerror(errno);
     return CN_LINK_LOST;
 }
 
 static enum cn_link_status receive_tls(struct cn_link *link, size_t *size)
 {
-    ERR_clear_error();
-    while (!SSL_read_ex(link->tls, link->input, sizeof link->input, size)) {
-        bool is_hungry = SSL_get_error(link->tls, 0) == SSL_ERROR_WANT_READ;
+    for (;;) {
+        enum cn_tls_status verdict = cn_tls_read(link->tls, link->input, sizeof link->input, size);
         flush_tls(link);
-        if (!is_hungry) {
-            link->cause = tls_cause();
-            long verdict = SSL_get_verify_result(link->tls);
-            if (verdict == X509_V_OK) return CN_LINK_LOST;
-            link->cause = X509_verify_cert_error_string(verdict);
-            return CN_LINK_UNTRUSTED;
+        if (verdict == CN_TLS_OK) return CN_LINK_OK;
+        if (verdict != CN_TLS_HUNGRY) {
+            link->cause = verdict == CN_TLS_CLOSED ? closed_cause : cn_tls_cause(link->tls);
+            return verdict == CN_TLS_UNTRUSTED ? CN_LINK_UNTRUSTED : CN_LINK_LOST;
         }
         size_t received;
         enum cn_link_status status = receive(link, &received);
         if (received == 0) return status;
-        BIO_write(SSL_get_rbio(link->tls), link->input, (int)received);
+        cn_tls_feed(link->tls, (struct cn_span){link->input, received});
     }
-    return CN_LINK_OK;
 }
 
 enum cn_link_status cn_link_wait(struct cn_link *link)

@@ -1,9 +1,8 @@
 /* A blocking connection that carries lines, in the clear or over TLS. */
 #ifndef CN_CLIENTS_C_LINK_H
 #define CN_CLIENTS_C_LINK_H
-#include <openssl/types.h>
-
 #include "clients/c/connectn_client.h"
+#include "clients/c/tls.h"
 #include "protocol/framer.h"
 
 enum cn_link_status {
@@ -16,9 +15,8 @@ enum cn_link_status {
 struct cn_link {
     const struct cn_bot *bot;
     int socket;
-    const char *cause; /* In static storage. */
-    SSL_CTX *trust;    /* NULL without TLS, as is `tls`. */
-    SSL *tls;
+    const char *cause;  /* In static storage. */
+    struct cn_tls *tls; /* NULL in the clear. */
     struct cn_framer framer;
     struct cn_span unread;
     char input[16 * 1024];

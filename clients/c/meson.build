@@ -1,5 +1,6 @@
-client_sources = files('game.c', 'link.c', 'play.c', 'session.c', 'settings.c')
-client_deps = [protocol_dep, dependency('openssl', version: '>=3.0')]
+client_sources = files('game.c', 'link.c', 'play.c', 'session.c', 'settings.c', 'tls.c')
+openssl_headers = dependency('openssl', version: '>=3.0').partial_dependency(compile_args: true)
+client_deps = [protocol_dep, openssl_headers, dependency('dl')]
 # The installed header names <connectn.h> as its users do.
 client_include = include_directories('.', '../../core')
 
@@ -12,6 +13,7 @@ libconnectn_client = library(
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,
+  install_rpath: '$ORIGIN',
 )
 install_headers('connectn_client.h')
 pkgconfig.generate(
