@@ -179,12 +179,21 @@ static int publish(const struct arena *arena, const char *json_path)
     return is_saved && is_printed ? arena->exit_status : EXIT_FAILURE;
 }
 
+/* Bots inherit the environment, and would fail here with settings that are meant for elsewhere. */
+static void forget_other_servers(void)
+{
+    unsetenv("CONNECTN_PASSWORD");
+    unsetenv("CONNECTN_ROOM_PASSWORD");
+    unsetenv("CONNECTN_TLS");
+    unsetenv("CONNECTN_CA_FILE");
+}
+
 int main(int argc, char **argv)
 {
     struct cn_arena_options options;
     cn_arena_options_parse(&options, argc, argv);
     if (options.json_path) check_writable(options.json_path);
-    unsetenv("CONNECTN_PASSWORD"); /* Meant for some other server: these rooms would refuse it. */
+    forget_other_servers();
 
     struct arena arena;
     open_arena(&arena, &options);
