@@ -1,3 +1,5 @@
+flag_sources = files('flags.c')
+
 subdir('judge')
 subdir('c')
 subdir('bot')

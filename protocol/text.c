@@ -1,6 +1,8 @@
 #include "protocol/text.h"
 
+#include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <utf8proc.h>
 
@@ -53,6 +55,14 @@ void cn_text_lower(char *text)
 {
     for (; *text; text++)
         if (*text >= 'A' && *text <= 'Z') *text = (char)(*text - 'A' + 'a');
+}
+
+bool cn_text_to_whole(const char *text, int64_t min, int64_t max, int64_t *number)
+{
+    char *end;
+    errno = 0;
+    *number = strtoll(text, &end, 10);
+    return errno == 0 && end > text && !*end && min <= *number && *number <= max;
 }
 
 struct cn_excerpt cn_text_quote(const char *text)

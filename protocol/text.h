@@ -3,6 +3,7 @@
 #define CN_PROTOCOL_TEXT_H
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 bool cn_text_is_utf8(const char *text, size_t size);
@@ -12,6 +13,9 @@ bool cn_text_is_utf8(const char *text, size_t size);
 ssize_t cn_text_length(const char *text);
 
 void cn_text_lower(char *text); /* ASCII letters only. */
+
+/* False unless the text is one decimal number, from `min` to `max`. */
+bool cn_text_to_whole(const char *text, int64_t min, int64_t max, int64_t *number);
 
 struct cn_excerpt {
     char text[160];

@@ -1,5 +1,5 @@
 arena_deps = [protocol_dep, dependency('libuv')]
-arena_sources = files(
+arena_sources = flag_sources + files(
   'job.c',
   'json.c',
   'keeper.c',

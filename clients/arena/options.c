@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <uv.h>
 
+#include "clients/flags.h"
 #include "core/room/event.h"
 #include "protocol/text.h"
 
@@ -48,17 +49,6 @@ static const char help[] =
     "  connectn-arena --bot mine='python3 bot.py' \\\n"
     "    --bot easy='connectn-bot --level easy' \\\n"
     "    --rules '{\"clock\":{\"per_move\":0.5}}' --games 200";
-
-static uint32_t read_count(struct argp_state *state, const char *flag, const char *text,
-                           uint32_t min, uint32_t max)
-{
-    char *end;
-    long long number = strtoll(text, &end, 10);
-    if (end == text || *end || number < min || number > max)
-        argp_error(state, "%s takes a whole number from %u to %u, not %s", flag, min, max,
-                   cn_text_quote(text).text);
-    return (uint32_t)number;
-}
 
 static uint32_t read_timeout_ms(struct argp_state *state, const char *text)
 {
@@ -159,15 +149,15 @@ static error_t take_option(int key, char *text, struct argp_state *state)
     switch (key) {
     case ARGP_KEY_INIT: read_rules(state, &options->asked, "{}"); break;
     case BOT: add_bot(state, options, text); break;
-    case GAMES: options->games = read_count(state, "--games", text, 1, GAMES_MAX); break;
+    case GAMES: options->games = cn_flag_whole(state, "--games", text, 1, GAMES_MAX); break;
     case CONCURRENCY:
-        options->concurrency = read_count(state, "--concurrency", text, 1, CONCURRENCY_MAX);
+        options->concurrency = cn_flag_whole(state, "--concurrency", text, 1, CONCURRENCY_MAX);
         break;
     case RULES: read_rules(state, &options->asked, text); break;
     case OPENING_MOVES:
-        options->opening_moves = read_count(state, "--opening-moves", text, 0, CN_OPENING_MAX);
+        options->opening_moves = cn_flag_whole(state, "--opening-moves", text, 0, CN_OPENING_MAX);
         break;
-    case SEED: options->seed = read_count(state, "--seed", text, 0, UINT32_MAX); break;
+    case SEED: options->seed = cn_flag_whole(state, "--seed", text, 0, UINT32_MAX); break;
     case JOIN_TIMEOUT: options->join_timeout_ms = read_timeout_ms(state, text); break;
     case SPRT:
         options->has_sprt = true;

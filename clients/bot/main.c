@@ -3,12 +3,12 @@
 #include <connectn_client.h>
 #include <connectn_engine.h>
 #include <err.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "clients/flags.h"
 #include "core/room/rules.h"
 #include "protocol/text.h"
 #include "protocol/words.h"
@@ -93,18 +93,6 @@ static void report(const struct cn_outcome *outcome, void *context)
     fflush(stdout);
 }
 
-static int64_t read_number(const struct argp_state *state, const char *flag, const char *text,
-                           int64_t min, int64_t max)
-{
-    char *end;
-    errno = 0;
-    int64_t number = strtoll(text, &end, 10);
-    if (errno || end == text || *end || number < min || number > max)
-        argp_error(state, "%s must be a whole number from %" PRId64 " to %" PRId64 ", not %s", flag,
-                   min, max, cn_text_quote(text).text);
-    return number;
-}
-
 static enum cn_level read_level(const struct argp_state *state, const char *text)
 {
     int level = cn_words_find(&cn_level_words, text);
@@ -119,7 +107,7 @@ static error_t take_option(int key, char *text, struct argp_state *state)
     struct thinker *thinker = bot->context;
     switch (key) {
     case OPTION_HOST: bot->host = text; break;
-    case OPTION_PORT: bot->port = read_number(state, "--port", text, 1, UINT16_MAX); break;
+    case OPTION_PORT: bot->port = cn_flag_whole(state, "--port", text, 1, UINT16_MAX); break;
     case OPTION_TLS: bot->tls = true; break;
     case OPTION_CA_FILE: bot->ca_file = text; break;
     case OPTION_ROOM: bot->room = text; break;
@@ -130,14 +118,14 @@ static error_t take_option(int key, char *text, struct argp_state *state)
         bot->rules = key == OPTION_RULES ? text : "{\"rows\":6,\"cols\":7}";
         break;
     case OPTION_GAMES:
-        bot->games = read_number(state, "--games", text, 0, INT32_MAX);
+        bot->games = cn_flag_whole(state, "--games", text, 0, INT32_MAX);
         if (bot->games == 0) bot->games = CN_ENDLESS;
         break;
     case OPTION_LEVEL: thinker->level = read_level(state, text); break;
     case OPTION_THINK_MS:
-        thinker->think_ms = read_number(state, "--think-ms", text, 0, CN_WEEK_MS);
+        thinker->think_ms = cn_flag_whole(state, "--think-ms", text, 0, CN_WEEK_MS);
         break;
-    case OPTION_SEED: thinker->seed = read_number(state, "--seed", text, 0, INT64_MAX); break;
+    case OPTION_SEED: thinker->seed = cn_flag_whole(state, "--seed", text, 0, INT64_MAX); break;
     default: return ARGP_ERR_UNKNOWN;
     }
     return 0;

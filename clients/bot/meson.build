@@ -1,1 +1,1 @@
-executable('connectn-bot', 'main.c', dependencies: client_dep, install: true)
+executable('connectn-bot', 'main.c', flag_sources, dependencies: client_dep, install: true)

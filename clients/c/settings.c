@@ -53,12 +53,12 @@ static bool complete_port(struct cn_bot *bot)
     const char *text = text_or_variable(NULL, "CONNECTN_PORT");
     if (!text) return true;
 
-    char *end;
-    long port = strtol(text, &end, 10);
+    int64_t port;
+    if (!cn_text_to_whole(text, 1, UINT16_MAX, &port))
+        return cn_tell(bot, "CONNECTN_PORT must be a number from 1 to 65535, not %s",
+                       cn_text_quote(text).text);
     bot->port = (uint16_t)port;
-    return (!*end && port >= 1 && port <= UINT16_MAX) ||
-           cn_tell(bot, "CONNECTN_PORT must be a number from 1 to 65535, not %s",
-                   cn_text_quote(text).text);
+    return true;
 }
 
 /* The server judges the rules. Here they need only be fit to go inside a request. */

@@ -266,7 +266,9 @@ def test_a_game_on_an_endless_board_ends(arena):
 
 def test_variables_for_another_server_do_not_reach_bots(arena):
     arena.environment.update(CONNECTN_HOST="", CONNECTN_PORT="none", CONNECTN_ROOM="elsewhere",
-                             CONNECTN_NAME="someone", CONNECTN_PASSWORD="secret")
+                             CONNECTN_NAME="someone", CONNECTN_PASSWORD="secret",
+                             CONNECTN_ROOM_PASSWORD="secret", CONNECTN_TLS="1",
+                             CONNECTN_CA_FILE="absent.pem")
     results = arena.play(a=bot(), b=INSTANT)
     assert [row["forfeits"] for row in results["standings"]] == [0, 0]
 
@@ -368,8 +370,8 @@ def test_a_full_disk_still_shows_the_standings(arena):
     ("--bot =true", "1 to 32 characters"),
     ("--bot a=true", "two bots are named 'a'"),
     ("--bot c=python3 bot.py", "quote a command"),
-    ("--games 0", "--games takes a whole number"),
-    ("--concurrency 2x", "--concurrency takes a whole number"),
+    ("--games 0", "--games must be a whole number"),
+    ("--concurrency 2x", "--concurrency must be a whole number"),
     ("--join-timeout nan", "--join-timeout takes seconds"),
     ("--rules {n:5}", "--rules takes JSON"),
     ("--rules []", "object"),
