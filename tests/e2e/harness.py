@@ -251,8 +251,9 @@ class Process:
     def stop(self, signal_number=signal.SIGTERM):
         """Asks it to stop. Any status but 0 fails: a crash, a sanitizer's finding or a leak."""
         if self.process:
+            # The test may have paused it. Sent last, this could hang the leak check at exit.
+            self.process.send_signal(signal.SIGCONT)
             self.process.send_signal(signal_number)
-            self.process.send_signal(signal.SIGCONT)  # The test may have paused it.
             status = self._reap()
             assert status == 0, f"exit status {status}\n{self.stderr}"
 
