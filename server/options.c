@@ -133,20 +133,20 @@ static int64_t read_days(struct argp_state *state, const char *text)
 
 static void read_public_name(struct argp_state *state, struct site *site, const char *text)
 {
-    if (!site_add_public_name(site, text))
-        argp_error(state,
-                   "--public-name takes up to %d names such as play.example.org, with no scheme "
-                   "or port, and not %s",
-                   SITE_PUBLIC_NAMES_MAX, cn_text_quote(text).text);
+    if (site_add_public_name(site, text)) return;
+    argp_error(state,
+               "--public-name takes up to %d names such as play.example.org, with no scheme "
+               "or port, and not %s",
+               SITE_PUBLIC_NAMES_MAX, cn_text_quote(text).text);
 }
 
 static void read_proxy(struct argp_state *state, struct proxies *proxies, const char *text)
 {
-    if (!proxies_add(proxies, text))
-        argp_error(state,
-                   "--trust-proxy takes up to %d addresses or networks such as 127.0.0.1 or "
-                   "10.0.0.0/8, and not %s",
-                   PROXIES_MAX, cn_text_quote(text).text);
+    if (proxies_add(proxies, text)) return;
+    argp_error(state,
+               "--trust-proxy takes up to %d addresses or networks such as 127.0.0.1 or "
+               "10.0.0.0/8, and not %s",
+               PROXIES_MAX, cn_text_quote(text).text);
 }
 
 static void default_to(size_t *limit, size_t value)

@@ -110,10 +110,11 @@ static bool check_password(struct link *link)
     const char *password = authorization_password(header);
     struct cn_refusal refusal;
     if (hub_admits(link->web->hub, link->newcomer.account, password, &refusal)) return true;
-    if (refusal.error == CN_ERR_UNAUTHORIZED)
+    if (refusal.error == CN_ERR_UNAUTHORIZED) {
         cn_refuse_saying(&refusal, refusal.error,
                          "this server needs its password: send it in an Authorization header, as "
                          "Bearer or Basic");
+    }
     respond_refusal(link, &refusal);
     return false;
 }
@@ -167,18 +168,26 @@ static void serve_page(struct link *link, const char *path)
     respond(link, &response, (struct cn_span){(const char *)file->bytes, file->size});
 }
 
-void routes_serve(struct link *link, const char *path)
+static void ask_for_upgrade(struct link *link)
 {
+    respond_saying(link, 426, "Upgrade: websocket\r\n",
+                   "this is a WebSocket; a proxy must pass on Upgrade and Connection");
+}
+
+void routes_serve(struct link *link, struct cn_span target)
+{
+    const char *path = target.data;
     if (!check_method(link) || !check_addressing(link, path) || !check_limits(link)) return;
-    if (strncmp(path, RECORDS_PATH, strlen(RECORDS_PATH)) == 0)
+    if (strlen(path) != target.size)
+        respond_saying(link, 400, NULL, "a path may not hold a NUL");
+    else if (strncmp(path, RECORDS_PATH, strlen(RECORDS_PATH)) == 0)
         serve_record(link, path + strlen(RECORDS_PATH));
     else if (strcmp(path, "/metrics") == 0)
         serve_metrics(link);
     else if (strcmp(path, "/healthz") == 0)
         serve_health(link);
     else if (strcmp(path, WEBSOCKET_PATH) == 0)
-        respond_saying(link, 426, "Upgrade: websocket\r\n",
-                       "this is a WebSocket; a proxy must pass on Upgrade and Connection");
+        ask_for_upgrade(link);
     else
         serve_page(link, path);
 }

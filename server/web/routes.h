@@ -6,5 +6,6 @@
 /* Whether the request may switch to `protocol`. If not, routes_serve() must answer it. */
 bool routes_allow_upgrade(struct link *link, const char *protocol);
 
-void routes_serve(struct link *link, const char *path);
+/* `target` is the decoded path, with a NUL after it. */
+void routes_serve(struct link *link, struct cn_span target);
 #endif

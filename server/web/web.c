@@ -40,7 +40,7 @@ static int on_link_event(struct link *link, enum lws_callback_reasons reason, vo
         /* An upgrade to no known protocol is the only way to have it served as plain HTTP. */
         if (!routes_allow_upgrade(link, in)) *(char *)in = '\0';
         return 0;
-    case LWS_CALLBACK_HTTP: routes_serve(link, in); break;
+    case LWS_CALLBACK_HTTP: routes_serve(link, (struct cn_span){in, size}); break;
     case LWS_CALLBACK_HTTP_BODY_COMPLETION: link->awaits_body = false; break;
     case LWS_CALLBACK_ESTABLISHED: link->websocket = websocket_create(link); break;
     case LWS_CALLBACK_RECEIVE:
@@ -87,8 +87,7 @@ static uint64_t vhost_options(const struct site *site)
 {
     if (!site->certificate) return 0;
     /* Plain HTTP gets in only to be told that this port speaks HTTPS. */
-    return LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX |
-           LWS_SERVER_OPTION_ALLOW_NON_SSL_ON_SSL_PORT |
+    return LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX | LWS_SERVER_OPTION_ALLOW_NON_SSL_ON_SSL_PORT |
            LWS_SERVER_OPTION_ALLOW_HTTP_ON_HTTPS_LISTENER;
 }
 
