@@ -203,6 +203,8 @@ static void welcome_member(struct join *join, struct table *table)
     outbox_add(session, synced, GATE_TOLD, member, join->past_seq);
     outbox_add(session, (struct cn_span){0}, GATE_TOLD, member, join->last_seq);
     input_release(session);
+    /* It may have been ended while a shared store had the join. */
+    if (session->state == SESSION_ENDING) session_lose_rooms(session);
 }
 
 static void finish_join(struct command *command)

@@ -123,7 +123,7 @@ struct session *session_create(struct hub *hub, const struct transport *transpor
     return session;
 }
 
-static void lose_rooms(struct session *session)
+void session_lose_rooms(struct session *session)
 {
     struct member *member;
     TAILQ_FOREACH (member, &session->members, link) {
@@ -140,7 +140,7 @@ static void drop_everything(struct session *session)
     session->wait = WAIT_NONE;
     session->awaits_replies = false;
     session->held_task = NULL;
-    lose_rooms(session);
+    session_lose_rooms(session);
     for (struct member *member; (member = TAILQ_FIRST(&session->members));) member_end(member);
     hub_unqueue(session);
     timer_clear(&context_of(session)->timers, &session->deadline);
@@ -171,7 +171,7 @@ void session_end(struct session *session)
 {
     if (session->state != SESSION_OPEN) return;
     session->state = SESSION_ENDING;
-    lose_rooms(session);
+    session_lose_rooms(session);
     hub_queue_output(session, URGENCY_PROMPT);
 }
 

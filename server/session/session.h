@@ -67,6 +67,8 @@ struct cn_span session_word_error(struct session *session, enum cn_error error, 
 /* Reads no further line until every reply so far has been sent, and the voice has resumed. */
 void session_await_replies(struct session *session);
 
+void session_lose_rooms(struct session *session); /* As a lost connection does. */
+
 /* Reads no more, gives up its rooms as a lost connection does, and closes once all is said. */
 void session_end(struct session *session);
 
