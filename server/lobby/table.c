@@ -313,6 +313,7 @@ void table_review(struct table *table)
     }
     count_usage(table, true);
     if (table->stage != TABLE_IDLE) return;
+    if (lobby->is_stopped) finish_commands(table, table->command_count, CN_ERR_SHUTTING_DOWN);
 
     if (choose_verb(table, &(enum store_verb){0})) {
         table->stage = TABLE_AWAITING_BATCH;
