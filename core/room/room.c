@@ -55,6 +55,11 @@ enum cn_status cn_seat_status(const struct cn_seat *seat)
     return seat->out ? CN_STATUS_OUT : seat->presence;
 }
 
+bool cn_seat_is_connected(const struct cn_seat *seat)
+{
+    return !seat->holder.bot && seat->presence != CN_STATUS_AWAY;
+}
+
 bool cn_seat_has_say(const struct cn_seat *seat, enum cn_offer offer)
 {
     return !seat->out || offer == CN_OFFER_REMATCH;

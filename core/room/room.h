@@ -77,6 +77,7 @@ void cn_room_pause(struct cn_room *room, int64_t from_ms, int64_t until_ms);
 
 const struct cn_seat *cn_room_seat(const struct cn_room *room, uint32_t player); /* Or NULL. */
 enum cn_status cn_seat_status(const struct cn_seat *seat);
+bool cn_seat_is_connected(const struct cn_seat *seat); /* Not away, and no built-in opponent. */
 bool cn_seat_has_say(const struct cn_seat *seat, enum cn_offer offer);
 
 /* The next player in turn order who is not out, or 0. */

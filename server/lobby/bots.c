@@ -27,8 +27,7 @@ bool bots_have_the_turn(const struct table *table)
     /* The node of the first player who is here. With none, any may, and one move lands. */
     for (uint32_t i = 0; i < room->seat_count; i++) {
         const struct cn_seat *seat = &room->seats[i];
-        if (!seat->holder.bot && seat->presence != CN_STATUS_AWAY)
-            return seat->holder.node == table->lobby->roster.self;
+        if (cn_seat_is_connected(seat)) return seat->holder.node == table->lobby->roster.self;
     }
     return true;
 }

@@ -186,8 +186,7 @@ static void lose_orphans(struct table *table)
     table->has_seats_to_check = false;
     for (uint32_t i = 0; i < room->seat_count && !room->closed;) {
         const struct cn_seat *seat = &room->seats[i];
-        if (seat->holder.bot || seat->presence == CN_STATUS_AWAY ||
-            !lobby_node_is_gone(table->lobby, seat->holder.node)) {
+        if (!cn_seat_is_connected(seat) || !lobby_node_is_gone(table->lobby, seat->holder.node)) {
             i++;
             continue;
         }
@@ -329,6 +328,17 @@ void table_leave_batch(struct table *table)
     table_touch(table);
 }
 
+/* When to look at the room again if no node follows it. In that case any seat that seems connected
+ * is an orphan, of a node whose end this one has yet to hear of. */
+static int64_t unattended_deadline_ms(const struct table *table)
+{
+    for (uint32_t i = 0; i < table->room.seat_count; i++) {
+        if (cn_seat_is_connected(&table->room.seats[i]))
+            return CN_MIN(deadline_ms(table), context_of(table)->now_ms + TABLE_RETRY_MS);
+    }
+    return deadline_ms(table);
+}
+
 bool table_fill_item(struct table *table, struct store_item *item)
 {
     *item = (struct store_item){
@@ -359,7 +369,7 @@ bool table_fill_item(struct table *table, struct store_item *item)
     case STORE_RELEASE:
         /* If the other nodes have gone too by now, the room must be looked at again. */
         table->is_crowded = false;
-        item->deadline_ms = deadline_ms(table);
+        item->deadline_ms = unattended_deadline_ms(table);
         item->lost_at_ms = table->lost_at_ms;
         break;
     }

@@ -31,6 +31,8 @@ struct command {
     STAILQ_ENTRY(command) link;
 };
 
+enum { TABLE_RETRY_MS = 1000 }; /* Between looks at what nothing will announce. */
+
 enum table_stage { TABLE_IDLE, TABLE_AWAITING_BATCH, TABLE_IN_BATCH };
 
 struct table {
