@@ -86,7 +86,11 @@ void bots_review(struct table *table)
 {
     if (table->bots && table->bots->is_busy) return;
     if (table->room.changed_seq > table->durable.seq || !bots_have_the_turn(table)) return;
-    if (table_check_space(table) != CN_OK) return;
+    if (table_check_space(table) != CN_OK) {
+        struct context *context = table->lobby->context;
+        timer_set(&context->timers, &table->deadline, context->now_ms + TABLE_RETRY_MS);
+        return;
+    }
     if (!table->bots) table->bots = CN_NEW(struct bot_game, .table = table);
 
     struct bot_game *game = table->bots;
