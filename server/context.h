@@ -12,7 +12,8 @@ struct context {
 
     struct limits limits;
     struct usage usage;
-    size_t disk_bytes; /* Kept up by the store. */
+    size_t disk_bytes;       /* Kept up by the store. */
+    size_t rooms_to_archive; /* Closed, and still in the store's memory. */
     struct index accounts;
     struct metrics metrics;
 };

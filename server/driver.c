@@ -6,7 +6,12 @@
 #include "core/base/memory.h"
 #include "server/base/log.h"
 
-enum { TRIM_BYTES_MIN = 4 << 20, TRIM_DELAY_MS = 500, CONNECTION_BYTES = 1024 };
+enum {
+    TRIM_BYTES_MIN = 4 << 20,
+    TRIM_DELAY_MS = 500,
+    CONNECTION_BYTES = 1024,
+    CLOSED_ROOM_BYTES = 512
+};
 
 int64_t driver_read_clock_us(void)
 {
@@ -15,7 +20,8 @@ int64_t driver_read_clock_us(void)
 
 static size_t memory_in_use(const struct context *context)
 {
-    return context->usage.memory_bytes + context->usage.connections * CONNECTION_BYTES;
+    return context->usage.memory_bytes + context->usage.connections * CONNECTION_BYTES +
+           context->rooms_to_archive * CLOSED_ROOM_BYTES;
 }
 
 static void trim_heap(struct timer *timer)

@@ -41,6 +41,11 @@ size_t archive_bytes_used(const struct archive *archive)
     return archive->bytes_used;
 }
 
+size_t archive_closed_rooms_in_memory(const struct archive *archive)
+{
+    return archive->closed_count;
+}
+
 static bool read_log(struct archive *archive, const struct tail *tail, size_t offset, size_t end,
                      struct cn_buffer *out)
 {

@@ -16,6 +16,7 @@ void archive_close(struct archive *archive); /* What was not committed is droppe
 const char *archive_error(const struct archive *archive);
 
 size_t archive_bytes_used(const struct archive *archive); /* Free space in the file is left out. */
+size_t archive_closed_rooms_in_memory(const struct archive *archive);
 
 /* Adds to the log of a room that is new or live. `closed_at_ms` is CN_NEVER unless these are its
  * last bytes. */

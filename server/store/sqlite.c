@@ -24,7 +24,7 @@ struct write {
     bool is_failing;
 
     bool failed, needs_tidying;
-    size_t bytes_used;
+    size_t bytes_used, closed_rooms;
     char error[160];
 };
 
@@ -76,6 +76,7 @@ static void record_outcome(struct write *write, const struct archive *archive, b
     write->failed = !succeeded;
     write->needs_tidying = archive_needs_tidying(archive);
     write->bytes_used = archive_bytes_used(archive);
+    write->closed_rooms = archive_closed_rooms_in_memory(archive);
     if (write->failed) strlcpy(write->error, archive_error(archive), sizeof write->error);
 }
 
@@ -83,6 +84,7 @@ static void record_outcome(struct write *write, const struct archive *archive, b
 static bool take_outcome(struct sqlite_store *sqlite, struct write *write, const char *action)
 {
     sqlite->store.context->disk_bytes = write->bytes_used;
+    sqlite->store.context->rooms_to_archive = write->closed_rooms;
     if (write->failed == write->is_failing) return false;
     write->is_failing = write->failed;
     if (write->failed) log_note("cannot %s %s: %s", action, sqlite->path, write->error);
