@@ -3,6 +3,8 @@
 #include "protocol/json_write.h"
 #include "protocol/rules.h"
 
+enum { FIELDS_BYTES_MAX = 5 * (sizeof ",\"player\":" + CN_DIGITS_MAX) };
+
 static void put_seat(struct cn_buffer *out, uint32_t player, const char *name,
                      enum cn_status status)
 {
@@ -44,13 +46,31 @@ static void put_start(struct cn_buffer *out, const struct cn_event *event)
     cn_buffer_add_text(out, "]");
 }
 
+/* The commonest lines by far are written with one check for space, and not one a field. */
+CN_INLINE char *write_whole(char *at, const char *label, int64_t number)
+{
+    return cn_write_digits(cn_write_text(at, label), number);
+}
+
+static void put_head(struct cn_buffer *out, const char *room, const struct cn_event *event)
+{
+    char *at = cn_buffer_reserve(out, FIELDS_BYTES_MAX + CN_ROOM_NAME_MAX);
+    at = stpcpy(cn_write_text(at, "{\"type\":\""), cn_event_words.list[event->kind]);
+    at = stpcpy(cn_write_text(at, "\",\"room\":\""), room);
+    at = write_whole(at, "\",\"seq\":", (int64_t)event->seq);
+    at = write_whole(at, ",\"at\":", event->at_ms);
+    out->size = (size_t)(at - out->data);
+}
+
 static void put_move(struct cn_buffer *out, const struct cn_event *event)
 {
-    cn_json_put_whole(out, "ply", event->move.ply);
-    cn_json_put_whole(out, "player", event->player);
-    cn_json_put_whole(out, "col", event->move.col);
-    cn_json_put_whole(out, "row", event->move.landing.row);
-    cn_json_put_flag(out, "win", event->move.win);
+    char *at = cn_buffer_reserve(out, FIELDS_BYTES_MAX);
+    at = write_whole(at, ",\"ply\":", event->move.ply);
+    at = write_whole(at, ",\"player\":", event->player);
+    at = write_whole(at, ",\"col\":", event->move.col);
+    at = write_whole(at, ",\"row\":", event->move.landing.row);
+    at = event->move.win ? cn_write_text(at, ",\"win\":true") : cn_write_text(at, ",\"win\":false");
+    out->size = (size_t)(at - out->data);
     if (!event->move.win) return;
 
     cn_json_put_raw(out, "line", "[");
@@ -95,10 +115,7 @@ void cn_event_write(struct cn_buffer *out, const char *room, const struct cn_eve
         cn_json_begin(out, "replayed");
         cn_json_put_key(out, "event");
     }
-    cn_json_begin(out, cn_event_words.list[event->kind]);
-    cn_json_put_word(out, "room", room);
-    cn_json_put_whole(out, "seq", (int64_t)event->seq);
-    cn_json_put_whole(out, "at", event->at_ms);
+    put_head(out, room, event);
     put_details(out, event);
     if (telling == CN_TELL_PAST)
         cn_json_put_flag(out, "past", true);

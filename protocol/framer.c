@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include "protocol/scan.h"
+
 /* From RFC 854. */
 enum {
     SE = 240,
@@ -146,6 +148,9 @@ static struct cn_frame take_byte(struct cn_framer *framer, uint8_t byte)
 static size_t plain_run(struct cn_span input)
 {
     size_t size = 0;
+    while (input.size - size >= sizeof(uint64_t) &&
+           !cn_scan_has_unprintable(cn_scan_load(input.data + size)))
+        size += sizeof(uint64_t);
     while (size < input.size && (uint8_t)(input.data[size] + 1) > '\r' + 1) size++;
     return size;
 }

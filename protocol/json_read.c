@@ -5,14 +5,19 @@
 #include <math.h>
 
 #include "core/room/rules.h"
+#include "protocol/scan.h"
 #include "protocol/text.h"
 
+/* False for a line that needs a closer look, which most do not. */
 static bool is_plain_ascii(struct cn_span line)
 {
-    bool plain = true;
-    for (size_t i = 0; i < line.size; i++)
-        plain &= (uint8_t)(line.data[i] - ' ') < 0x60 && line.data[i] != '\\';
-    return plain;
+    if (line.size < sizeof(uint64_t)) return false;
+    size_t last = line.size - sizeof(uint64_t);
+    for (size_t i = 0;; i += sizeof(uint64_t)) {
+        uint64_t word = cn_scan_load(line.data + CN_MIN(i, last));
+        if (cn_scan_has_unprintable(word) || cn_scan_has_byte(word, '\\')) return false;
+        if (i >= last) return true;
+    }
 }
 
 static bool is_hex4(const char *text, size_t size)

@@ -3,23 +3,38 @@
 #include <assert.h>
 #include <cJSON.h>
 
-void cn_json_put_digits(struct cn_buffer *out, int64_t number)
-{
-    char *at = cn_buffer_reserve(out, sizeof "-9223372036854775808");
-    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
-    if (number < 0) *at++ = '-';
-    at++;
-    for (uint64_t power = 10; rest >= power; power *= 10) at++;
-    out->size = (size_t)(at - out->data);
+#define TENS(t) t "0" t "1" t "2" t "3" t "4" t "5" t "6" t "7" t "8" t "9"
 
-    /* Two digits a step halves the chain of divisions. */
-    for (; rest >= 100; rest /= 100) {
-        unsigned pair = rest % 100;
-        *--at = (char)('0' + pair % 10);
-        *--at = (char)('0' + pair / 10);
-    }
-    *--at = (char)('0' + rest % 10);
-    if (rest >= 10) *--at = (char)('0' + rest / 10);
+static char *write_pair(char *at, uint32_t pair)
+{
+    static const char pairs[] = TENS("0") TENS("1") TENS("2") TENS("3") TENS("4") TENS("5")
+        TENS("6") TENS("7") TENS("8") TENS("9");
+    memcpy(at, &pairs[2 * pair], 2);
+    return at + 2;
+}
+
+/* Exactly four digits, and then one to four. */
+static char *write_quad(char *at, uint32_t quad)
+{
+    return write_pair(write_pair(at, quad / 100), quad % 100);
+}
+
+static char *write_leading_quad(char *at, uint32_t quad)
+{
+    if (quad >= 1000) return write_quad(at, quad);
+    if (quad >= 10 && quad < 100) return write_pair(at, quad);
+    *at++ = (char)('0' + (quad < 10 ? quad : quad / 100));
+    return quad < 10 ? at : write_pair(at, quad % 100);
+}
+
+char *cn_write_long_digits(char *at, uint64_t number)
+{
+    enum { QUAD = 10000, OCTET = QUAD * QUAD };
+    if (number < QUAD) return write_leading_quad(at, (uint32_t)number);
+    uint32_t low = (uint32_t)(number % OCTET);
+    at = number < OCTET ? write_leading_quad(at, low / QUAD)
+                        : write_quad(cn_write_long_digits(at, number / OCTET), low / QUAD);
+    return write_quad(at, low % QUAD);
 }
 
 void cn_json_put_string(struct cn_buffer *out, const char *text)

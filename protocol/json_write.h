@@ -12,7 +12,33 @@
 /* Forced, so that the lengths of literal keys are known when compiling. */
 #define CN_INLINE static inline __attribute__((always_inline))
 
-void cn_json_put_digits(struct cn_buffer *out, int64_t number);
+enum { CN_DIGITS_MAX = sizeof "-9223372036854775808" };
+
+/* These three write to space that is already reserved, and return the end of what they wrote. */
+char *cn_write_long_digits(char *at, uint64_t number);
+
+CN_INLINE char *cn_write_digits(char *at, int64_t number)
+{
+    uint64_t size = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    *at = '-';
+    at += number < 0;
+    if (size >= 10) return cn_write_long_digits(at, size);
+    *at = (char)('0' + size);
+    return at + 1;
+}
+
+CN_INLINE char *cn_write_text(char *at, const char *text)
+{
+    size_t length = strlen(text);
+    return (char *)memcpy(at, text, length) + length;
+}
+
+CN_INLINE void cn_json_put_digits(struct cn_buffer *out, int64_t number)
+{
+    out->size =
+        (size_t)(cn_write_digits(cn_buffer_reserve(out, CN_DIGITS_MAX), number) - out->data);
+}
+
 void cn_json_put_string(struct cn_buffer *out, const char *text);
 void cn_json_put_seconds(struct cn_buffer *out, const char *key, uint32_t ms);
 

@@ -2,6 +2,7 @@ protocol_deps = [core_dep, dependency('libcjson'), dependency('libutf8proc'), ma
 protocol_sources = files(
   'event.c',
   'framer.c',
+  'json_pool.c',
   'json_read.c',
   'json_write.c',
   'message.c',

@@ -173,7 +173,10 @@ static bool read_kind(const cJSON *object, enum cn_request_kind *kind, struct cn
 {
     if (!cJSON_IsObject(object))
         return bad_request(refusal, "a request is a JSON object, such as {\"type\":\"rooms\"}");
-    const char *type = cJSON_GetStringValue(cJSON_GetObjectItem(object, "type"));
+    const cJSON *member = object->child;
+    while (member && cn_words_find(&field_words, member->string) != CN_FIELD_TYPE)
+        member = member->next;
+    const char *type = member ? member->valuestring : NULL;
     int index = type ? cn_words_find(&cn_request_words, type) : -1;
     *kind = index;
     if (index >= 0) return true;

@@ -1,7 +1,5 @@
 #include "protocol/words.h"
 
-#include <strings.h>
-
 #include "core/room/room.h"
 
 static const char *const events[] = {
@@ -34,13 +32,19 @@ const struct cn_words cn_phase_words = CN_WORDS(phases);
 const struct cn_words cn_reason_words = CN_WORDS(reasons);
 const struct cn_words cn_status_words = CN_WORDS(statuses);
 
+/* Keywords are too short to repay a call of strcasecmp(). They are in lower case. */
+static bool is_keyword(const char *keyword, const char *word)
+{
+    for (; *keyword; keyword++, word++)
+        if (*word != *keyword && !(*word >= 'A' && *word <= 'Z' && (*word | 0x20) == *keyword))
+            return false;
+    return !*word;
+}
+
 int cn_words_find(const struct cn_words *words, const char *word)
 {
-    for (int i = 0; i < words->count; i++) {
-        const char *known = words->list[i];
-        /* Keywords are in lower case, and their first letter rules out most without a call. */
-        if (known && known[0] == (word[0] | 0x20) && strcasecmp(known, word) == 0) return i;
-    }
+    for (int i = 0; i < words->count; i++)
+        if (words->list[i] && is_keyword(words->list[i], word)) return i;
     return -1;
 }
 

@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <sodium.h>
 
+#include "protocol/json_pool.h"
 #include "server/base/log.h"
 #include "server/driver.h"
 #include "server/options.h"
@@ -75,6 +76,7 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 
+    cn_json_use_pool();
     static struct server server;
     server.options = options_parse(argc, argv);
     server.loop = uv_default_loop();

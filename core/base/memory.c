@@ -17,7 +17,7 @@ void *cn_alloc(size_t size)
 
 void *cn_resize(void *block, size_t size)
 {
-    return cn_must(realloc(block, size));
+    return cn_must(block ? realloc(block, size) : malloc(size));
 }
 
 void *cn_clone(const void *block, size_t size)

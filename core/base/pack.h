@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "core/base/buffer.h"
+#include "core/base/memory.h"
 
 enum { CN_PACKED_NUMBER_MAX = 10 };
 
@@ -36,6 +37,7 @@ struct cn_unpacker {
 
 static inline uint64_t cn_unpack(struct cn_unpacker *in, uint64_t max)
 {
+    if (in->at < in->end && (uint8_t)*in->at <= CN_MIN(max, 0x7f)) return (uint8_t)*in->at++;
     uint64_t number = 0;
     for (unsigned shift = 0; in->at < in->end && shift < 64; shift += 7) {
         uint8_t byte = (uint8_t)*in->at++;

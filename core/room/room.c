@@ -41,7 +41,9 @@ static uint32_t seat_index(const struct cn_room *room, uint32_t player)
 
 static struct cn_seat *find_seat(const struct cn_room *room, uint32_t player)
 {
-    uint32_t i = seat_index(room, player);
+    /* Unless a lower seat is free, it is in the obvious place. */
+    bool is_in_place = player - 1 < room->seat_count && room->seats[player - 1].player == player;
+    uint32_t i = is_in_place ? player - 1 : seat_index(room, player);
     return i < room->seat_count && room->seats[i].player == player ? &room->seats[i] : NULL;
 }
 

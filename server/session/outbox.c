@@ -11,6 +11,7 @@ enum {
     REPLAYED_PER_TELLING = 64,
     /* What an event counts for at least, since a voice may pass over many in silence. */
     EVENT_COST_BYTES = 32,
+    REPLY_BYTES_PER_EFFORT = 128, /* Wording this much takes as long as an insert. */
 };
 
 void outbox_init(struct outbox *outbox)
@@ -83,6 +84,7 @@ void outbox_settle(struct session *session, struct reply *reply, struct cn_span 
         reply->size = (uint32_t)text.size;
         session->outbox.answer_count += text.size != 0;
         count_bytes(session, reply->size);
+        session->hub->effort_left -= reply->size / REPLY_BYTES_PER_EFFORT;
     }
     hub_queue_output(session, session->outbox.answer_count ? URGENCY_PROMPT : URGENCY_SOON);
 }

@@ -8,8 +8,7 @@
 #include "server/session/play.h"
 #include "server/session/session.h"
 
-/* How many inserts take as long as another request, and how much of a listing one is worth. */
-enum { REQUEST_EFFORT = 8, LISTING_BYTES_PER_EFFORT = 64 };
+enum { REQUEST_EFFORT = 8 }; /* How many inserts take as long as another request. */
 
 struct task *task_create(struct session *session)
 {
@@ -112,10 +111,7 @@ static void on_listed(struct store_query *query)
 {
     struct task *task = CN_CONTAINER_OF(query, struct task, query);
     struct cn_buffer rows = query->result;
-    if (task->session) {
-        task->session->hub->effort_left -= (int64_t)(rows.size / LISTING_BYTES_PER_EFFORT);
-        input_release(task->session);
-    }
+    if (task->session) input_release(task->session);
     if (query->error)
         task_fail(task, query->error);
     else
