@@ -16,7 +16,7 @@ struct cn_engine {
     struct cn_solver_table solver_table;
 };
 
-static const struct cn_style easy = {.depth = 1, .noise = 300};
+static const struct cn_style easy = {.depth = 1, .noise = 800};
 static const struct cn_style normal = {.depth = 3, .noise = 40};
 static const struct cn_style hard = {
     .depth = CN_LOOKAHEAD_DEPTH_MAX, .noise = 4, .follows_threats = true};
@@ -40,22 +40,26 @@ static const struct cn_style *style_of(enum cn_level level)
 bool cn_engine_choose(struct cn_engine *engine, struct cn_board *board,
                       const struct cn_search *search, int64_t *col)
 {
-    int64_t open;
-    if (search->player_count < 2 || !cn_tactics_find_open(board, &open)) return false;
-    struct cn_effort effort = {.search = search, .poll_at = CN_WORK_PER_POLL};
-    if (cn_tactics_find_urgent(board, &effort, col)) return true;
-
+    if (search->player_count < 2 || cn_board_is_full(board)) return false;
     const struct cn_shape *shape = cn_board_shape(board);
+    struct cn_effort effort = {.search = search, .poll_at = CN_WORK_PER_POLL};
+    if (shape->n > 1 && cn_tactics_find_urgent(board, &effort, col)) return true;
+
+    struct cn_foci foci;
+    cn_foci_init(&foci, board, search);
+    *col = foci.open;
+    if (shape->n == 1) return true; /* Any move wins. */
+
     const struct cn_style *style = style_of(search->level);
     uint64_t chance = cn_scramble(cn_scramble(search->seed) + cn_board_count(board));
     if (shape->n > CN_VIEW_N_MAX) {
-        *col = cn_greedy_choose(board, search->players, open, chance, style->noise);
+        *col = cn_greedy_choose(board, search->players, &foci, chance, style->noise);
         return true;
     }
 
     struct cn_view *view = &engine->view;
     struct cn_moves moves;
-    cn_view_init(view, board, search, open);
+    cn_view_init(view, board, search, &foci);
     cn_lookahead_list(view, &moves);
 
     uint64_t budget = search->budget_ms * CN_WORK_PER_MS;

@@ -3,7 +3,7 @@
 #include "core/engine/tactics.h"
 
 enum {
-    RECENT_MOVES = 8,
+    SHORT_RUN = 4,  /* A rival's run that is no longer is not worth a move. */
     STEPS_MAX = 32, /* Longer runs all count the same, which bounds the cost. */
 };
 
@@ -38,24 +38,22 @@ static int merit(const struct cn_board *board, const uint32_t *players, int64_t 
         for (int side = 0; side < 2; side++) {
             int length = count_run(board, cell, step.cols, step.rows, players[side]) +
                          count_run(board, cell, -step.cols, -step.rows, players[side]);
+            if (side == 1 && length <= SHORT_RUN) continue;
             /* A pile has one end, so blocking it can wait. Other runs may grow at both. */
-            int weight = step.cols ? 4 + 4 * side : 2 - side;
+            int weight = step.cols ? 16 + 16 * side : 8 - 4 * side;
             total += weight * length * length;
         }
     }
     return total;
 }
 
-int64_t cn_greedy_choose(struct cn_board *board, const uint32_t *players, int64_t open,
-                         uint64_t chance, int noise)
+int64_t cn_greedy_choose(struct cn_board *board, const uint32_t *players,
+                         const struct cn_foci *foci, uint64_t chance, int noise)
 {
-    struct cn_span columns = cn_tactics_columns(cn_board_shape(board));
-    uint32_t count = cn_board_count(board);
-    int64_t best = open;
+    int64_t best = foci->open;
     int best_merit = -1;
-    for (uint32_t age = 0; age <= RECENT_MOVES && age <= count; age++) {
-        int64_t middle = age ? cn_board_piece(board, count + 1 - age).cell.col : open;
-        if (!cn_span_has(columns, middle)) continue;
+    for (int i = 0; i <= foci->count; i++) {
+        int64_t middle = i < foci->count ? foci->cells[i].col : foci->open;
         for (int64_t col = middle - 1; col <= middle + 1; col++) {
             if (!cn_tactics_is_open(board, col)) continue;
             int luck = (int)(cn_scramble(chance + (uint64_t)col) % (uint64_t)(noise + 1));

@@ -1,10 +1,10 @@
 /* Play without lookahead, for runs too long to fit a view. */
 #ifndef CN_CORE_ENGINE_GREEDY_H
 #define CN_CORE_ENGINE_GREEDY_H
-#include "core/connectn_engine.h"
+#include "core/engine/foci.h"
 
-/* Picks the column, near the latest moves, that does most to lengthen the mover's runs and to cut
- * the next player's. `open` is a legal move to start from; up to `noise` is added to each merit. */
-int64_t cn_greedy_choose(struct cn_board *board, const uint32_t *players, int64_t open,
-                         uint64_t chance, int noise);
+/* Picks the column, near the foci, that does most to lengthen the mover's runs and to cut
+ * the next player's. Up to `noise` is added to each merit. */
+int64_t cn_greedy_choose(struct cn_board *board, const uint32_t *players,
+                         const struct cn_foci *foci, uint64_t chance, int noise);
 #endif

@@ -1,5 +1,6 @@
 engine_sources = files(
   'engine.c',
+  'foci.c',
   'greedy.c',
   'lookahead.c',
   'patches.c',

@@ -4,7 +4,6 @@
 enum {
     OTHER_PATCH_COLS = CN_PATCH_COLS_MAX / (CN_PATCHES_MAX - 1),
     ROWS_BELOW_SHELF = 14,
-    RECENT_MOVES = 16,
 };
 
 /* The highest row that n columns side by side, with `focus` among them, all reach. Only piles can
@@ -43,16 +42,16 @@ static struct cn_patch frame(const struct cn_board *board, struct cn_cell focus,
     return patch;
 }
 
-int cn_patches_choose(const struct cn_board *board, int64_t open, struct cn_patch *patches)
+int cn_patches_choose(const struct cn_board *board, const struct cn_foci *foci,
+                      struct cn_patch *patches)
 {
     struct cn_span columns = cn_tactics_columns(cn_board_shape(board));
-    struct cn_cell focus = {open, cn_board_height(board, open)};
+    struct cn_cell focus = {foci->open, cn_board_height(board, foci->open)};
     patches[0] = frame(board, focus, CN_PATCH_COLS_MAX, columns);
 
     int count = 1;
-    uint32_t plies = cn_board_count(board);
-    for (uint32_t age = 0; age < RECENT_MOVES && age < plies && count < CN_PATCHES_MAX; age++) {
-        focus = cn_board_piece(board, plies - age).cell;
+    for (int next = 0; next < foci->count && count < CN_PATCHES_MAX; next++) {
+        focus = foci->cells[next];
         struct cn_span room = columns; /* Shrinks so that no column is in two patches. */
         for (int i = 0; i < count; i++) {
             struct cn_span taken = patches[i].span;

@@ -1,6 +1,7 @@
 /* Which parts of a board a view shows. */
 #ifndef CN_CORE_ENGINE_PATCHES_H
 #define CN_CORE_ENGINE_PATCHES_H
+#include "core/engine/foci.h"
 #include "core/engine/tactics.h"
 
 enum {
@@ -15,9 +16,10 @@ struct cn_patch {
     int first_col; /* In the view. */
 };
 
-/* Frames the open column `open`, and then recent moves that lie outside. Returns how many patches
+/* Frames the open column, and then the foci that lie outside. Returns how many patches
  * it made. They share no column, and the first has a cell that can be played. */
-int cn_patches_choose(const struct cn_board *board, int64_t open, struct cn_patch *patches);
+int cn_patches_choose(const struct cn_board *board, const struct cn_foci *foci,
+                      struct cn_patch *patches);
 
 static inline int cn_patch_cols(const struct cn_patch *patch)
 {

@@ -23,23 +23,6 @@ bool cn_tactics_is_open(const struct cn_board *board, int64_t col)
            (!shape->rows || cn_board_height(board, col) < shape->rows);
 }
 
-bool cn_tactics_find_open(const struct cn_board *board, int64_t *col)
-{
-    if (cn_board_is_full(board)) return false;
-    struct cn_span columns = cn_tactics_columns(cn_board_shape(board));
-    uint32_t count = cn_board_count(board);
-    int64_t start = (columns.first + columns.last) / 2;
-    if (count) start = cn_board_piece(board, count).cell.col;
-    if (start < columns.first) start = columns.first;
-    if (start > columns.last) start = columns.last;
-
-    /* Every column passed over is full, so this takes no more steps than there are pieces. */
-    for (int64_t away = 0;; away = away > 0 ? -away : 1 - away) {
-        *col = start + away;
-        if (cn_tactics_is_open(board, *col)) return true;
-    }
-}
-
 struct scan {
     const struct cn_board *board;
     struct cn_effort *effort;
@@ -91,7 +74,6 @@ bool cn_tactics_find_urgent(const struct cn_board *board, struct cn_effort *effo
     const struct cn_shape *shape = cn_board_shape(board);
     const uint32_t *players = effort->search->players;
     uint32_t pieces = cn_board_count(board);
-    if (shape->n == 1) return cn_tactics_find_open(board, col);
     if (pieces < shape->n - 1) return false;
 
     struct scan scan = {.board = board, .effort = effort, .columns = cn_tactics_columns(shape)};

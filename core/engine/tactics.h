@@ -27,10 +27,8 @@ struct cn_span cn_tactics_columns(const struct cn_shape *shape);
 
 bool cn_tactics_is_open(const struct cn_board *board, int64_t col);
 
-/* Finds the open column nearest the last move. False if there is none. */
-bool cn_tactics_find_open(const struct cn_board *board, int64_t *col);
-
-/* Finds a win for the mover, or else a column where the next player would win. It ignores the
- * budget. Only on a huge board does it heed `should_stop`, and then the oldest pieces go unseen. */
+/* Finds a win for the mover, or else a column where the next player would win, where `n` is 2 or
+ * more. It ignores the budget. Only on a huge board does it heed `should_stop`, and then the oldest
+ * pieces go unseen. */
 bool cn_tactics_find_urgent(const struct cn_board *board, struct cn_effort *effort, int64_t *col);
 #endif

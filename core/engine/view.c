@@ -188,15 +188,16 @@ static void open_lines(struct cn_view *view, int first_col, int cols, int rows)
     }
 }
 
-static void measure_column(struct cn_view *view, const struct cn_board *board, int col,
-                           uint32_t first_row)
+static void measure_column(struct cn_view *view, const struct cn_board *board, uint32_t mover,
+                           int col, uint32_t first_row)
 {
     uint32_t height = cn_board_height(board, view->real_cols[col]);
     /* A column whose top is out of sight, above or below, is filled to the brim. */
     bool is_open = height >= first_row && height - first_row < view->tops[col];
     view->heights[col] = is_open ? height - first_row : view->tops[col];
     if (is_open) view->now.open |= cn_bit(col);
-    if (height > first_row) view->now.near |= columns_near(col);
+    if (height > first_row && !cn_foci_is_stray(board, view->real_cols[col], mover))
+        view->now.near |= columns_near(col);
 }
 
 static void copy_column(struct cn_view *view, const struct cn_board *board, const uint32_t *players,
@@ -222,7 +223,7 @@ static void copy_patch(struct cn_view *view, const struct cn_board *board, const
         int col = patch->first_col + i;
         view->real_cols[col] = patch->span.first + i;
         view->tops[col] = rows;
-        measure_column(view, board, col, patch->first_row);
+        measure_column(view, board, players[0], col, patch->first_row);
     }
     open_lines(view, patch->first_col, cn_patch_cols(patch), (int)rows);
     for (int i = 0; i < cn_patch_cols(patch); i++) {
@@ -233,14 +234,21 @@ static void copy_patch(struct cn_view *view, const struct cn_board *board, const
 /* Notes the threats that were on the board already, from the floor up. */
 static void find_all_threats(struct cn_view *view)
 {
-    for (uint64_t cols = view->now.near; cols; cols &= cols - 1) {
-        int col = cn_lowest_index(cols);
+    for (int col = 0; col < CN_VIEW_COLS; col++) {
         for (int row = 0; row < view->heights[col]; row++) {
             for (int side = 0; side < view->sides; side++) {
                 find_threats(view, col * CN_VIEW_ROWS + row, side);
             }
         }
     }
+}
+
+/* Each piece adds more than the one before, so that building one line beats starting or spoiling
+ * another. The last adds less, as it is also scored as a threat. */
+static int line_score(int n, int pieces)
+{
+    int score = 2 * pieces * (pieces + 1);
+    return pieces == n - 1 ? score - 2 * (pieces - 1) : score;
 }
 
 static void set_rules(struct cn_view *view, const struct cn_shape *shape, uint32_t player_count)
@@ -256,12 +264,10 @@ static void set_rules(struct cn_view *view, const struct cn_shape *shape, uint32
         }
     }
 
-    /* By the pieces that a line lacks. A line that lacks one is also scored as a threat. */
-    static const int scores[CN_VIEW_N_MAX] = {0, 20, 12, 4, 2, 1, 1, 1, 1, 1, 1, 1};
     for (int side = 0; side < view->sides; side++) {
         for (int pieces = 1; pieces < view->n; pieces++) {
             view->line_scores[pieces * ONE_PIECE | 1 << side] =
-                (int16_t)for_side(view, side, scores[view->n - pieces]);
+                (int16_t)for_side(view, side, line_score(view->n, pieces));
         }
     }
 }
@@ -277,18 +283,18 @@ static void share_rows(struct cn_view *view, const struct cn_board *board)
 }
 
 void cn_view_init(struct cn_view *view, const struct cn_board *board,
-                  const struct cn_search *search, int64_t open)
+                  const struct cn_search *search, const struct cn_foci *foci)
 {
     memset(view, 0, offsetof(struct cn_view, lines));
     memset(view->lines, DEAD_LINE, sizeof view->lines);
     set_rules(view, cn_board_shape(board), search->player_count);
 
     struct cn_patch patches[CN_PATCHES_MAX];
-    int count = cn_patches_choose(board, open, patches);
+    int count = cn_patches_choose(board, foci, patches);
     for (int i = 0; i < count; i++) copy_patch(view, board, search->players, &patches[i]);
     if (view->is_whole && view->sides == 2) share_rows(view, board);
     find_all_threats(view);
 
-    view->now.near |= columns_near((int)(open - patches[0].span.first));
+    view->now.near |= columns_near((int)(foci->open - patches[0].span.first));
     if (view->is_whole && cn_board_shape(board)->cols <= NARROW_COLS) view->now.near = UINT64_MAX;
 }

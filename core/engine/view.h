@@ -7,6 +7,7 @@
 #define CN_CORE_ENGINE_VIEW_H
 #include "core/connectn_engine.h"
 #include "core/engine/bits.h"
+#include "core/engine/foci.h"
 
 enum {
     CN_VIEW_N_MAX = 12,
@@ -57,9 +58,9 @@ struct cn_view_undo {
     uint8_t lines[CN_VIEW_LINES_PER_CELL_MAX];
 };
 
-/* The board's `n` must be from 2 to CN_VIEW_N_MAX. `open` is a legal move near the last one. */
+/* The board's `n` must be from 2 to CN_VIEW_N_MAX. */
 void cn_view_init(struct cn_view *view, const struct cn_board *board,
-                  const struct cn_search *search, int64_t open);
+                  const struct cn_search *search, const struct cn_foci *foci);
 
 /* `col` must be open, and not a win for `side`. */
 void cn_view_play(struct cn_view *view, int col, int side, struct cn_view_undo *undo);

@@ -258,6 +258,35 @@ START_TEST(hard_stops_a_long_row_in_time)
 }
 END_TEST
 
+/* The turns that player 1 needs to win, while the others drop their pieces far apart. */
+static uint32_t turns_to_win(uint32_t n, uint32_t seats, struct cn_search search)
+{
+    struct cn_board *board = cn_board_create_shaped(&(struct cn_shape){n, .diagonals = true}, 1);
+    uint32_t players[100], turns = 0;
+    for (uint32_t i = 0; i < seats; i++) players[i] = i + 1;
+    search.players = players;
+    search.player_count = seats;
+    do {
+        for (uint32_t i = 1; i < seats; i++)
+            put(board, 1000 * (int64_t)cn_board_count(board), i + 1);
+    } while (++turns < 10 * n && cn_board_insert(board, choose(board, &search), 1) != CN_WIN);
+    cn_board_destroy(board);
+    return turns;
+}
+
+START_TEST(it_builds_its_own_run_while_the_others_scatter)
+{
+    static const uint32_t lengths[] = {3, 4, 5, 6, 13, 40}, seat_counts[] = {2, 4, 100};
+    struct cn_search search = search_for(_i, 1);
+    for (int i = 0; i < COUNT(lengths); i++) {
+        for (search.seed = 0; search.seed < 9; search.seed++) {
+            uint32_t seats = seat_counts[search.seed % COUNT(seat_counts)];
+            ck_assert_uint_le(turns_to_win(lengths[i], seats, search), 5 * lengths[i]);
+        }
+    }
+}
+END_TEST
+
 START_TEST(a_tower_does_not_hide_the_floor)
 {
     struct cn_board *board = cn_board_create_shaped(&endless, 1);
@@ -361,6 +390,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, hard_goes_back_to_a_forced_win_far_from_the_last_move);
     tcase_add_test(tests, hard_sees_a_double_threat_coming_high_above_the_floor);
     tcase_add_loop_test(tests, hard_stops_a_long_row_in_time, 4, 50);
+    tcase_add_loop_test(tests, it_builds_its_own_run_while_the_others_scatter, CN_LEVEL_NORMAL,
+                        CN_LEVEL_HARD + 1);
     tcase_add_test(tests, a_tower_does_not_hide_the_floor);
     tcase_add_loop_test(tests, a_level_beats_the_one_below, CN_LEVEL_NORMAL, CN_LEVEL_HARD + 1);
     add_test_of_each_level(tests, games_vary_but_a_seed_repeats_one_whatever_came_before);

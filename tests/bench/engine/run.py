@@ -15,7 +15,7 @@ BUILD = Path(os.environ.get("CONNECTN_BUILD", SOURCE / "build")).resolve()
 DATA = SOURCE.parent / "shared" / "data"
 
 LEVELS = {EASY: "easy", NORMAL: "normal", HARD: "hard"}
-SMALL_CELLS_MAX = 36
+SMALL_CELLS_MAX = 32
 
 Rows = Iterator[list[object]]
 
@@ -107,7 +107,7 @@ def main() -> None:
     parts = {part.__name__: part for part in (solved, small, levels, beginner, cost, huge)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="run just this part")
-    parser.add_argument("--games", type=int, default=40, help="games in each match of levels")
+    parser.add_argument("--games", type=int, default=20, help="games in each match of levels")
     parser.add_argument("--budget-ms", type=int, default=SERVER_BUDGET_MS,
                         help="the budget in each match of levels")
     options = parser.parse_args()
