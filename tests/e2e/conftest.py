@@ -20,6 +20,8 @@ def pytest_configure(config):
 
 def pytest_collection_modifyitems(config, items):
     def applies(item):
+        if STORE != "sqlite" and "start_server" not in item.fixturenames:
+            return False  # It does not depend on the store, so once is enough.
         return all(STORE in marker.args for marker in item.iter_markers("stores"))
 
     config.stash[DESELECTED] = [item for item in items if not applies(item)]

@@ -1,13 +1,11 @@
 """What only several nodes can get wrong: races, a node's death, and trouble with Redis."""
 import shutil
-import urllib.error
-import urllib.request
 
 import pytest
 
 from cluster import KEY, Network, node_on, redis_cli, stopped
-from harness import (OPEN, PATIENCE, Cluster, Redis, all_expect, check, encode, eventually, play,
-                     start_match)
+from harness import OPEN, Cluster, Redis, all_expect, check, encode, eventually, play, start_match
+from web import fetch
 
 
 @pytest.fixture
@@ -22,13 +20,7 @@ def cluster(running, redis):
 
 
 def is_healthy(node):
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    try:
-        with opener.open(f"http://127.0.0.1:{node.http_port}/healthz", timeout=PATIENCE):
-            return True
-    except urllib.error.HTTPError as error:
-        assert error.code == 503
-        return False
+    return fetch(node.http_port, "/healthz").status == 200
 
 
 def followers(redis, room):
