@@ -155,6 +155,17 @@ static const struct cn_mirror *confirmed_mirror(struct table *table)
     return table->confirmed;
 }
 
+bool table_prepare_durable_room(struct table *table)
+{
+    enum { EVENTS_PER_SHARE = 8192 };
+    if (table->durable.seq == table->room.seq) return true;
+    uint64_t reach = EVENTS_PER_SHARE + (table->confirmed ? table->confirmed->position.seq : 0);
+    if (reach >= table->durable.seq) return true;
+    if (!table->confirmed) table->confirmed = cn_alloc(sizeof *table->confirmed);
+    cn_mirror_advance(table->confirmed, &table->log, reach);
+    return false;
+}
+
 const struct cn_room *table_durable_room(struct table *table)
 {
     return table->durable.seq == table->room.seq ? &table->room : &confirmed_mirror(table)->room;

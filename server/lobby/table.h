@@ -95,6 +95,9 @@ enum cn_error table_check_space(const struct table *table);
 /* The room as members may know it: as of `durable`. Valid until the table next changes. */
 const struct cn_room *table_durable_room(struct table *table);
 
+/* That can mean replaying a long log. This does a bounded share, and says whether all is done. */
+bool table_prepare_durable_room(struct table *table);
+
 /* The rest is for the lobby. */
 
 /* Has table_review() called before the loop next waits. */

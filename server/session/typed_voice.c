@@ -169,6 +169,11 @@ static void resume(struct session *session)
         session_say(session, session_word_error(session, CN_ERR_NOT_IN_ROOM, NULL));
         return;
     }
+    if (member && !table_prepare_durable_room(member->guest.table)) {
+        session->hub->effort_left = 0; /* That was this turn's work. */
+        session_await_replies(session);
+        return;
+    }
     struct cn_buffer words = {0};
     struct cn_screen screen = typist_screen(typist, &words);
     switch (action) {

@@ -71,16 +71,21 @@ static struct outlook *outlook_of(struct member *member)
     return member->voice_state;
 }
 
-static struct cn_scene scene_of(struct member *member)
+static struct cn_scene scene_in(const struct cn_room *room, const struct member *member)
 {
     const struct typist *typist = typist_of(member);
     return (struct cn_scene){
-        .room = table_durable_room(member->guest.table),
+        .room = room,
         .now_ms = context_of(typist)->now_ms,
         .viewer = member->player,
         .is_elsewhere = !is_named(&typist->room, member),
         .is_parting = member->session->state != SESSION_OPEN,
     };
+}
+
+static struct cn_scene scene_of(const struct member *member)
+{
+    return scene_in(table_durable_room(member->guest.table), member);
 }
 
 /* News of one room is headed by its name if it follows news of another. */
@@ -106,7 +111,8 @@ void typist_tell(struct member *member, struct cn_buffer *out)
         cn_view_note(view, &event);
         return;
     }
-    struct cn_scene scene = scene_of(member);
+    /* Telling takes only the rules and earlier names from the room, so the live one will do. */
+    struct cn_scene scene = scene_in(&member->guest.table->room, member);
     struct cn_screen screen = typist_screen(typist_of(member), out);
     begin_news(&screen, member);
     cn_view_tell(view, &event, &scene, &screen);
@@ -121,31 +127,34 @@ static void refresh(struct member *member, struct cn_screen *screen)
     end_news(screen, member);
 }
 
-/* Returns false if the board must wait, and sees that it is asked for again. */
-static bool pace_board(struct member *member, struct outlook *outlook)
+/* When what is stale may be drawn. */
+static int64_t refresh_due_ms(struct member *member, const struct cn_view *view, int64_t now_ms)
 {
-    struct typist *typist = typist_of(member);
-    struct context *context = context_of(typist);
-    if (context->now_ms < outlook->next_board_ms &&
-        !cn_view_is_awaited(&outlook->view, member->player)) {
-        timer_set(&context->timers, &typist->redraw, outlook->next_board_ms);
-        return false;
-    }
-    bool is_flood = outlook->next_board_ms && outlook->view.move_count > CN_MOVES_TOLD_MAX;
-    outlook->next_board_ms = context->now_ms + (is_flood ? FLOODED_BOARD_MS_MIN : BOARD_MS_MIN);
-    return true;
+    bool is_paced = view->staleness == CN_STALE_BOARD && !cn_view_is_awaited(view, member->player);
+    int64_t due_ms = is_paced ? outlook_of(member)->next_board_ms : now_ms;
+    return due_ms > now_ms || table_prepare_durable_room(member->guest.table) ? due_ms : now_ms + 1;
 }
 
 void typist_catch_up(struct member *member, struct cn_buffer *out)
 {
+    struct typist *typist = typist_of(member);
+    struct context *context = context_of(typist);
     struct outlook *outlook = outlook_of(member);
-    if (!outlook->view.staleness || member->eviction) return;
+    const struct cn_view *view = &outlook->view;
+    if (!view->staleness || member->eviction) return;
     /* One who is hanging up has no later chance to see it, and one who typed `leave` no wish to. */
     if (member->session->state == SESSION_OPEN) {
         if (member->last_seq != UINT64_MAX) return;
-        if (outlook->view.staleness == CN_STALE_BOARD && !pace_board(member, outlook)) return;
+        int64_t due_ms = refresh_due_ms(member, view, context->now_ms);
+        if (due_ms > context->now_ms) {
+            timer_set(&context->timers, &typist->redraw, due_ms);
+            return;
+        }
     }
-    struct cn_screen screen = typist_screen(typist_of(member), out);
+    bool is_flood = outlook->next_board_ms && view->move_count > CN_MOVES_TOLD_MAX;
+    if (view->staleness == CN_STALE_BOARD)
+        outlook->next_board_ms = context->now_ms + (is_flood ? FLOODED_BOARD_MS_MIN : BOARD_MS_MIN);
+    struct cn_screen screen = typist_screen(typist, out);
     refresh(member, &screen);
 }
 

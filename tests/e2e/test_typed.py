@@ -1,6 +1,8 @@
 """Typed play over sockets, beside programs that speak JSON."""
 import contextlib
+import os
 import re
+import signal
 import socket
 import time
 
@@ -190,6 +192,23 @@ def test_a_steady_stream_gets_at_most_ten_boards_a_second(server, connect):
         bob.ok("insert", col=col)
     text = ann.until("played column 299") + ann.until("stop watching")
     assert 1 <= count_boards(text) <= 1 + 11 * (time.monotonic() - began)
+
+
+@pytest.mark.stores("redis")
+def test_the_board_shows_only_what_is_durable(server, connect):
+    node = server.nodes[0]
+    bob = node.connect().join("r", rules=OPEN)
+    bob.send_raw(encode("insert", col=0) * 20000)
+    bob.ok("insert", col=1)
+    ann = connect(node)
+    ann.ask("watch r", "stop watching")
+
+    os.kill(server.redis.pid, signal.SIGSTOP)
+    bob.send("insert", col=2)
+    node.connect().quiet()  # By now the node has decided the move.
+    assert " X (X) . " in ann.ask("board", "stop watching")
+    os.kill(server.redis.pid, signal.SIGCONT)
+    assert " X  X (X)" in ann.until("stop watching")
 
 
 def test_piped_moves_are_all_shown_before_the_close(server, connect):
