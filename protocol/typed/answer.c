@@ -83,13 +83,14 @@ static void put_way_out(struct cn_buffer *out, const char *text, const struct cn
 static void put_usage(struct cn_buffer *out, const struct cn_reply *reply)
 {
     struct cn_phrase usage = cn_command_usage(reply->id.text ? reply->id.text : "");
-    if (answers(reply, "play"))
+    if (answers(reply, "play")) {
         cn_buffer_add_text(out, "Type \"play\" and then \"bot\" for the computer, \"join ROOM "
                                 "[OPTION...]\" for a room of your own, or \"help\".");
-    else if (*usage.text)
+    } else if (*usage.text) {
         cn_buffer_printf(out, "Type \"%s\", or \"help\".", usage.text);
-    else
+    } else {
         cn_buffer_add_text(out, "Type \"help\" for the list.");
+    }
 }
 
 static void write_error(struct cn_screen *screen, const struct cn_reply *reply)
@@ -120,11 +121,12 @@ static void write_error(struct cn_screen *screen, const struct cn_reply *reply)
 static void write_joined(struct cn_screen *screen, const struct cn_reply *reply)
 {
     const struct cn_charter *charter = reply->joined.charter;
-    if (reply->joined.player)
+    if (reply->joined.player) {
         cn_screen_say(screen, "You are %s in room %s.", cn_show_mark(reply->joined.player).text,
                       charter->name);
-    else
+    } else {
         cn_screen_say(screen, "You are watching room %s.", charter->name);
+    }
     cn_rules_explain(screen, &charter->rules);
     if (!reply->joined.player) return;
 
@@ -134,14 +136,15 @@ static void write_joined(struct cn_screen *screen, const struct cn_reply *reply)
 
 static void write_ok(struct cn_screen *screen, const struct cn_reply *reply)
 {
-    if (answers(reply, "name"))
+    if (answers(reply, "name")) {
         cn_screen_say(screen, "That is your name in the rooms you join next. Type \"play\" or "
                               "\"join ROOM\".");
-    else if (reply->ok.request == CN_REQUEST_HELLO)
+    } else if (reply->ok.request == CN_REQUEST_HELLO) {
         cn_screen_say(screen, "Welcome. Type \"play\" to find a game, or \"help\".");
-    else if (reply->ok.request == CN_REQUEST_LEAVE && reply->id.is_given)
+    } else if (reply->ok.request == CN_REQUEST_LEAVE && reply->id.is_given) {
         cn_screen_say(screen, "You left room %s. Type \"play\", \"rooms\" or \"quit\".",
                       reply->room);
+    }
 }
 
 void cn_answer_write(struct cn_screen *screen, const struct cn_reply *reply)

@@ -73,10 +73,11 @@ static const struct entry *const entries_end = entries + CN_COUNT_OF(entries);
 static const struct entry *find_entry(const char *word)
 {
     if (cn_word_is_integer(word)) word = "insert";
-    for (const struct entry *entry = entries; entry < entries_end; entry++)
+    for (const struct entry *entry = entries; entry < entries_end; entry++) {
         if (strcasecmp(word, entry->name) == 0 ||
             (entry->alias && strcasecmp(word, entry->alias) == 0))
             return entry;
+    }
     return NULL;
 }
 
@@ -144,10 +145,11 @@ void cn_commands_help(struct cn_screen *screen)
 static bool refuse_word(const char *word, struct cn_refusal *refusal)
 {
     const char *nearest = find_nearest(word);
-    if (nearest)
+    if (nearest) {
         return cn_refuse_saying(refusal, CN_ERR_UNKNOWN_TYPE,
                                 "there is no command %s. Did you mean \"%s\"?",
                                 cn_text_quote(word).text, cn_command_usage(nearest).text);
+    }
     return cn_refuse_saying(refusal, CN_ERR_UNKNOWN_TYPE,
                             "%s is neither a command nor a column's number",
                             cn_text_quote(word).text);
@@ -163,13 +165,14 @@ static bool read_arguments(const struct entry *entry, const char *first, char *l
 
         const char *word = i == 0 ? first : NULL;
         if (!word) word = parameter->form == TEXT ? cn_line_rest(&line) : cn_line_word(&line);
-        if (word)
+        if (word) {
             cJSON_AddItemToObjectCS(tree, parameter->key,
                                     parameter->form == NUMBER ? cn_word_to_number(word)
                                                               : cn_must(cJSON_CreateString(word)));
-        else if (*parameter->label && *parameter->label != '[')
+        } else if (*parameter->label && *parameter->label != '[') {
             return cn_refuse_saying(refusal, CN_ERR_BAD_REQUEST, "%s needs %s after it",
                                     entry->name, parameter->label);
+        }
     }
     return !*line || cn_refuse_saying(refusal, CN_ERR_BAD_REQUEST, "%s has no use for %s",
                                       entry->name, cn_text_quote(line).text);

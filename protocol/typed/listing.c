@@ -64,13 +64,14 @@ void cn_listing_show(struct cn_screen *screen, const char *rows, bool has_more)
         show_row(screen, row);
         last = row;
     }
-    if (!last)
+    if (!last) {
         cn_screen_say(screen, "There are no rooms to list. Type \"play\", or \"join ROOM\" to "
                               "make one.");
-    else if (has_more)
+    } else if (has_more) {
         cn_screen_say(screen, "Type \"join ROOM\", \"watch ROOM\", or for more, \"rooms %s\".",
                       text_of(last, "room"));
-    else
+    } else {
         cn_screen_say(screen, "Type \"join ROOM\" or \"watch ROOM\".");
+    }
     cJSON_Delete(list);
 }

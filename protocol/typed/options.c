@@ -79,12 +79,13 @@ static const struct option *find_option(const char *name, struct cn_refusal *ref
         if (strcasecmp(name, option->name) == 0) return option;
         cn_guess_consider(&guess, option->name, option->example);
     }
-    if (guess.best)
+    if (guess.best) {
         cn_refuse_saying(refusal, CN_ERR_BAD_REQUEST, "there is no option %s: the nearest is %s",
                          cn_text_quote(name).text, guess.best);
-    else
+    } else {
         cn_refuse_saying(refusal, CN_ERR_BAD_REQUEST, "there is no option %s",
                          cn_text_quote(name).text);
+    }
     return NULL;
 }
 
@@ -110,13 +111,14 @@ bool cn_options_read(char *line, cJSON *join, struct cn_refusal *refusal)
         if (option->read ? !value : word != NULL)
             return cn_refuse_saying(refusal, CN_ERR_BAD_REQUEST, "that option is written like %s",
                                     option->example);
-        if (value)
+        if (value) {
             cJSON_AddItemToObjectCS(option->read == read_text ? join : rules_of(join), option->name,
                                     value);
-        else if (strcmp(option->name, "open") == 0)
+        } else if (strcmp(option->name, "open") == 0) {
             cn_must(cJSON_AddStringToObject(rules_of(join), "mode", "open"));
-        else
+        } else {
             is_classic = true;
+        }
     }
     if (is_classic) {
         add_unless_given(rules_of(join), "rows", CLASSIC_ROWS);

@@ -155,14 +155,15 @@ static void prompt_after_game(const struct cn_scene *scene, const struct cn_seat
     const struct cn_room *room = scene->room;
     if (!own)
         cn_screen_say(screen, "Stay for the next game, or type \"leave\".");
-    else if (room->seat_count < room->charter.rules.seats)
+    else if (room->seat_count < room->charter.rules.seats) {
         cn_screen_say(screen, "A seat is free. Wait for a player, type \"bot\" for the computer, "
                               "or \"play\" anew.");
-    else if (own->offers & 1U << CN_OFFER_REMATCH)
+    } else if (own->offers & 1U << CN_OFFER_REMATCH) {
         cn_screen_say(screen, "Wait for an answer, or type \"play\" for a new opponent.");
-    else
+    } else {
         cn_screen_say(screen, "Type \"rematch\" to %s, \"play\" for a new opponent, or \"quit\".",
                       offers_to(room, own) ? "agree" : "go again");
+    }
 }
 
 static struct cn_phrase ask_for_column(const struct cn_rules *rules)
@@ -186,35 +187,37 @@ static void prompt_in_play(const struct cn_scene *scene, const struct cn_seat *o
     if (room->turn)
         turn = cn_phrase("%s is to move.", cn_scene_player(scene, room->turn, room->seq).text);
 
-    if (!own || own->out)
+    if (!own || own->out) {
         cn_screen_say(screen, "%s%sType \"leave\" to stop watching.", turn.text,
                       room->turn ? " " : "");
-    else if (!room->turn)
+    } else if (!room->turn) {
         cn_screen_say(screen, "Move whenever you like. %s", column.text);
-    else if (room->turn == own->player)
+    } else if (room->turn == own->player) {
         cn_screen_say(screen, "Your turn. %s %s", column.text, ask_about_offers(room, own).text);
-    else
+    } else {
         cn_screen_say(screen, "%s %s", turn.text,
                       offers_to(room, own) ? ask_about_offers(room, own).text
                                            : "Wait, or type \"say TEXT\" to talk.");
+    }
 }
 
 void cn_scene_prompt(const struct cn_scene *scene, struct cn_screen *screen)
 {
     const struct cn_room *room = scene->room;
     const struct cn_seat *own = cn_room_seat(room, scene->viewer);
-    if (scene->is_elsewhere)
+    if (scene->is_elsewhere) {
         cn_screen_command(
             screen,
             own && room->turn == own->player ? "Your turn there. To move, first type:"
                                              : "To go there, type:",
             cn_phrase("%s %s", scene->viewer ? "join" : "watch", room->charter.name).text);
-    else if (room->phase == CN_PHASE_WAITING)
+    } else if (room->phase == CN_PHASE_WAITING) {
         prompt_to_fill(scene, screen);
-    else if (room->phase == CN_PHASE_OVER)
+    } else if (room->phase == CN_PHASE_OVER) {
         prompt_after_game(scene, own, screen);
-    else
+    } else {
         prompt_in_play(scene, own, screen);
+    }
 }
 
 void cn_scene_part(const struct cn_scene *scene, const char *token, struct cn_screen *screen)

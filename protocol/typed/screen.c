@@ -210,11 +210,12 @@ void cn_screen_paint(const struct cn_screen *screen, struct cn_buffer *line, uin
 {
     /* Red and yellow first, as in the box. */
     static const int colors[] = {31, 33, 36, 32, 35, 34};
-    if (screen->has_color && player)
+    if (screen->has_color && player) {
         cn_buffer_printf(line, "\x1b[1;%dm%s\x1b[0m", colors[(player - 1) % CN_COUNT_OF(colors)],
                          text);
-    else
+    } else {
         cn_buffer_add_text(line, text);
+    }
 }
 
 struct cn_phrase cn_show_count(uint64_t count, const char *noun)

@@ -203,11 +203,12 @@ void cn_view_look(struct cn_view *view, const struct cn_spot *spot, const struct
 {
     const struct cn_room *room = scene->room;
     tell_moves(view, scene, screen);
-    if (spot->has_col)
+    if (spot->has_col) {
         view->window.middle = (struct cn_cell){
             spot->col, spot->has_row ? spot->row : cn_board_height(room->board, spot->col)};
-    else
+    } else {
         cn_window_follow(&view->window, room);
+    }
     draw(view, scene, screen);
     cn_scene_prompt(scene, screen);
     view->staleness = CN_STALE_NOTHING;

@@ -15,10 +15,11 @@ static void hear(struct session *session, struct cn_span line)
     struct cn_refusal refusal;
     bool is_valid = cn_request_parse(line, &task->request, &refusal);
     if (!session->has_chosen_voice) session->has_chosen_voice = cJSON_IsObject(task->request.tree);
-    if (!is_valid && nearest)
+    if (!is_valid && nearest) {
         cn_refuse_saying(
             &refusal, refusal.error,
             "the line is neither JSON nor a command: did you mean %s? Type that, or help", nearest);
+    }
     if (is_valid)
         task_run(task);
     else
