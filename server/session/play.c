@@ -86,10 +86,15 @@ static void finish_task(struct command *command)
     struct task *task = CN_CONTAINER_OF(command, struct task, command);
     struct member *member = task->member;
     struct session *session = task->session;
-    if (command->error)
-        refuse_in_room(task, command->error, command->table, GATE_POLITE);
-    else
+    if (!command->error) {
         confirm(task);
+    } else if (task->request.kind == CN_REQUEST_LEAVE) {
+        /* The membership is ending some other way, and a return to the room must wait for that. */
+        task->seq = UINT64_MAX;
+        refuse_in_room(task, command->error, command->table, GATE_TOLD);
+    } else {
+        refuse_in_room(task, command->error, command->table, GATE_POLITE);
+    }
     member_release(member);
     if (!session) return;
     session->unconfirmed--;
