@@ -139,21 +139,21 @@ static void draft_hello(struct draft *draft)
 
 /* The witness learns of joins, leaves and replays by their ids. */
 static const struct {
-    uint32_t weight;
     void (*draft)(struct draft *draft);
+    uint32_t weight;
     bool needs_id;
 } habits[CN_REQUEST_COUNT] = {
-    [CN_REQUEST_INSERT] = {12, draft_insert},
-    [CN_REQUEST_JOIN] = {14, draft_join, true},
-    [CN_REQUEST_RESIGN] = {2, draft_room},
-    [CN_REQUEST_OFFER] = {14, draft_offer},
-    [CN_REQUEST_LEAVE] = {8, draft_room, true},
-    [CN_REQUEST_CHAT] = {4, draft_chat},
-    [CN_REQUEST_BOT] = {3, draft_room},
-    [CN_REQUEST_ROOMS] = {1, draft_rooms},
-    [CN_REQUEST_REPLAY] = {1, draft_replay, true},
-    [CN_REQUEST_HELLO] = {1, draft_hello, true},
-    [CN_REQUEST_PING] = {1},
+    [CN_REQUEST_INSERT] = {draft_insert, 12},
+    [CN_REQUEST_JOIN] = {draft_join, 14, true},
+    [CN_REQUEST_RESIGN] = {draft_room, 2},
+    [CN_REQUEST_OFFER] = {draft_offer, 14},
+    [CN_REQUEST_LEAVE] = {draft_room, 8, true},
+    [CN_REQUEST_CHAT] = {draft_chat, 4},
+    [CN_REQUEST_BOT] = {draft_room, 3},
+    [CN_REQUEST_ROOMS] = {draft_rooms, 1},
+    [CN_REQUEST_REPLAY] = {draft_replay, 1, true},
+    [CN_REQUEST_HELLO] = {draft_hello, 1, true},
+    [CN_REQUEST_PING] = {NULL, 1},
 };
 
 static enum cn_request_kind any_kind(void)
@@ -242,11 +242,11 @@ static struct membership *choose_membership(struct witness *witness)
     return chosen;
 }
 
-void player_act(struct wire *wire)
+bool player_act(struct wire *wire)
 {
     if (wire->kind == WIRE_TYPED) {
         type_command(wire);
-        return;
+        return true;
     }
     struct membership *membership = choose_membership(&wire->witness);
     if (one_in(200)) {
@@ -259,9 +259,12 @@ void player_act(struct wire *wire)
     } else if (one_in(world.weather.flood_odds)) {
         for (uint32_t moves = below(FLOOD_MOVES_MAX); moves; moves--)
             request(wire, membership, CN_REQUEST_INSERT);
+    } else if (membership->record->room.turn && !one_in(world.weather.whim_odds)) {
+        return false;
     } else {
         request(wire, membership, any_kind());
     }
+    return true;
 }
 
 void player_arrive(struct wire *wire, struct node *node)

@@ -17,7 +17,7 @@ struct keyring {
 void keyring_add(struct keyring *keyring, const struct membership *membership);
 
 void player_arrive(struct wire *wire, struct node *node);
-void player_act(struct wire *wire);
+bool player_act(struct wire *wire); /* False if it would rather wait for its turn. */
 
 /* Sends a request with an id. `members` is JSON, each member after a comma. */
 void player_ask(struct wire *wire, struct asked asked, const char *members);

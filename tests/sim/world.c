@@ -86,10 +86,8 @@ static bool play(struct node *node)
 {
     struct wire *wire = any_wire();
     if (wire->is_ending) return false;
-    if (wire->node)
-        player_act(wire);
-    else
-        player_arrive(wire, node);
+    if (wire->node) return player_act(wire);
+    player_arrive(wire, node);
     return true;
 }
 
@@ -210,6 +208,7 @@ static struct weather any_weather(struct dice *dice)
     if (weather.is_shared) weather.node_count += dice_below(dice, NODES_MAX);
     weather.wire_count = 2 + dice_below(dice, WIRES_MAX - 1);
     weather.room_count += dice_below(dice, 6);
+    weather.whim_odds = 1 + dice_below(dice, 3) * 8;
     weather.blocking_odds = dice_below(dice, 3) * 10;
     weather.commit_failure_odds = dice_below(dice, 3) * 50;
     if (dice_one_in(dice, 10)) weather.flood_odds = 1000;

@@ -21,6 +21,7 @@ struct weather {
     const char *password; /* Or NULL. */
     struct limits limits;
     uint32_t blocking_odds, flood_odds, commit_failure_odds;
+    uint32_t whim_odds; /* That a player does something other than wait for its turn. */
 };
 
 /* What has happened, in all worlds so far: the proof that they are not idle. */
