@@ -48,6 +48,7 @@
     X(TOO_MANY_ROOMS, "server_full", "the server has all the rooms it can hold: join one, or try again later") \
     X(TOO_MANY_MEMBERSHIPS, "server_full", "this connection is in too many rooms: leave one first") \
     X(MEMORY_FULL, "server_full", "the server is near its memory limit: try again later") \
+    X(LOG_FULL, "server_full", "the room's log is as long as it can be: make another room") \
     X(DISK_FULL, "server_full", "the server is near its disk limit: tell its host") \
     X(ADDRESS_ROOMS, "server_full", "your address has made too many rooms: close some first") \
     X(ADDRESS_MEMORY, "server_full", "rooms made from one address fill its share of the memory: close some first") \

@@ -175,12 +175,12 @@ void lobby_list(struct lobby *lobby, const char *after_name, uint32_t limit,
     }
 }
 
-void lobby_match(struct lobby *lobby, const char *queue, const char *after_name,
+void lobby_match(struct lobby *lobby, const char *queue, const char *after_name, uint32_t seats,
                  struct store_query *query)
 {
     struct room_name proposal = directory_new_match_name(&lobby->directory, lobby->context->now_ms);
     if (lobby->is_shared) {
-        lobby->store->ops->match(lobby->store, queue, after_name, proposal.text, query);
+        lobby->store->ops->match(lobby->store, queue, after_name, proposal.text, seats, query);
         return;
     }
     struct table *table = directory_next_queued(&lobby->directory, queue, after_name);

@@ -67,8 +67,8 @@ void lobby_list(struct lobby *lobby, const char *after_name, uint32_t limit,
                 struct store_query *query);
 
 /* Answers with the name of the longest-waiting room in the queue after `after_name`, or else a
- * name for a new one. */
-void lobby_match(struct lobby *lobby, const char *queue, const char *after_name,
+ * name for a new one. A shared store gives that name to as many seekers as there are `seats`. */
+void lobby_match(struct lobby *lobby, const char *queue, const char *after_name, uint32_t seats,
                  struct store_query *query);
 
 /* As a store's read(), for a live room or a closed one. */

@@ -134,6 +134,7 @@ bool table_honours(const struct table *table, uint32_t player, uint64_t ticket)
 
 enum cn_error table_check_space(const struct table *table)
 {
+    if (is_shared(table) && table->log.bytes.size > SHARED_LOG_BYTES_MAX) return CN_ERR_LOG_FULL;
     /* A room's buffers grow by doubling, and that must not eat what is kept for small games. */
     bool is_large = table->counted_bytes > LARGE_ROOM_BYTES;
     return limits_check_demand(context_of(table), table->maker,

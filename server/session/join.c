@@ -272,12 +272,14 @@ static void on_matched_now(struct store_query *query)
 static void find_match(struct join *join)
 {
     struct lobby *lobby = &join->task->session->hub->lobby;
+    const struct cn_rules *rules = &join->task->request.asked.rules;
+    uint32_t seats = rules->mode == CN_MODE_OPEN ? CN_OPEN_SEATS_MAX : rules->seats;
     bool is_shared = lobby->is_shared;
     /* A loop where answers come at once, since a session may be in thousands of these rooms. */
     do {
         join->query.result.size = 0;
         join->query.done = is_shared ? on_matched_later : on_matched_now;
-        lobby_match(lobby, join->match.queue.text, join->match.room.text, &join->query);
+        lobby_match(lobby, join->match.queue.text, join->match.room.text, seats, &join->query);
     } while (!is_shared && !take_match(join));
 }
 

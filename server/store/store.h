@@ -8,7 +8,10 @@
 #include "server/base/secret.h"
 #include "server/context.h"
 
-enum { STORE_READ_BYTES = 128 << 10 }; /* Always holds a whole event. */
+enum {
+    STORE_READ_BYTES = 128 << 10,     /* Always holds a whole event. */
+    SHARED_LOG_BYTES_MAX = 500 << 20, /* A string in Redis holds 512 MB. */
+};
 
 /* A store that no other node shares sees only appends, and never refuses one. */
 enum store_verb {
@@ -96,7 +99,7 @@ struct store_ops {
     /* NULL unless it is shared. They answer as lobby_list() and lobby_match() do. */
     void (*list)(struct store *store, const char *after, uint32_t limit, struct store_query *query);
     void (*match)(struct store *store, const char *queue, const char *after, const char *proposal,
-                  struct store_query *query);
+                  uint32_t seats, struct store_query *query);
 };
 
 struct store {

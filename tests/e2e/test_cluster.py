@@ -1,4 +1,6 @@
 """What only several nodes can get wrong: races, a node's death, and trouble with Redis."""
+import itertools
+import re
 import shutil
 
 import pytest
@@ -78,6 +80,16 @@ def test_seekers_who_come_at_once_all_meet(cluster, count):
         for seeker in seekers:
             seeker.send("join")
         assert len({seeker.until("start")["room"] for seeker in seekers}) == count // 2
+
+
+def test_a_crowd_of_seekers_does_not_fight_over_each_room(cluster, redis):
+    seekers = [cluster.connect() for _ in range(400)]
+    with stopped(redis):
+        for seeker in seekers:
+            seeker.send("join")
+    assert len({seeker.until("start")["room"] for seeker in seekers}) == 200
+    searches = re.search(r"zrangebylex:calls=(\d+)", redis_cli(redis, "INFO", "commandstats"))
+    assert int(searches[1]) < 10 * len(seekers)
 
 
 def test_a_deadline_fires_once(cluster):
@@ -182,7 +194,7 @@ def test_a_node_that_was_taken_for_dead_does_no_harm(cluster):
         bob.expect("player", player=1, status="away")
         ann_again = other.connect().join("r", token=ann.token)
     check(ann.read_to_end()[-1], "error", code="unavailable")
-    assert "took this one for dead" in sleeper.stderr
+    eventually(lambda: "took this one for dead" in sleeper.stderr)
 
     watcher = sleeper.connect().watch("r")
     assert ann_again.ok("insert", col=0)["ply"] == 1
@@ -271,15 +283,25 @@ def test_a_batch_that_fails_part_way_is_not_tried_again(cluster, redis):
     redis_cli(redis, "SADD", f"{KEY}log:{ann.record}", "not a log")
     ann.send_raw(encode("insert", room="r", col=0) + encode("insert", room="spoilt", col=0))
     check(ann.read_to_end()[-1], "error", code="unavailable")
-    assert "WRONGTYPE" in cluster.stderr
+    eventually(lambda: "WRONGTYPE" in cluster.stderr)
     assert cluster.connect().watch("r").synced["ply"] == 1
+
+
+def test_as_redis_fills_new_rooms_stop_and_games_go_on(cluster, redis):
+    players = start_match(cluster)
+    redis_cli(redis, "SETRANGE", "ballast", 100 << 20, "x")
+    used = int(re.search(r"used_memory:(\d+)", redis_cli(redis, "INFO", "memory"))[1])
+    redis_cli(redis, "CONFIG", "SET", "maxmemory", int(used / 0.92))
+    maker, numbers = cluster.connect(), itertools.count()
+    eventually(lambda: maker.ask("join", room=f"r{next(numbers)}").get("code") == "server_full")
+    play(players, 0, 1)
 
 
 def test_a_full_redis_is_named_and_loses_nothing(cluster, redis):
     ann, bob = start_match(cluster)
     redis_cli(redis, "CONFIG", "SET", "maxmemory", 1)
     eventually(lambda: not any(map(is_healthy, cluster.nodes)))
-    assert "OOM" in cluster.stderr
+    eventually(lambda: "OOM" in cluster.stderr)
     ann.refused("unavailable", "insert", col=0)
     redis_cli(redis, "CONFIG", "SET", "maxmemory", 0)
     eventually(lambda: all(map(is_healthy, cluster.nodes)))
@@ -295,7 +317,7 @@ def test_a_log_that_has_changed_is_reported(cluster, redis, damage):
     redis_cli(redis, damage[0], key, *(last if word == -1 else word for word in damage[1:]))
     ann.send("insert", col=0)
     assert "gone backwards" in ann.expect("error", code="unavailable")["message"]
-    assert "room r: the stored log is damaged or has gone backwards" in cluster.stderr
+    eventually(lambda: "room r: the stored log is damaged or has gone back" in cluster.stderr)
 
 
 @pytest.mark.parametrize("has_backup", [True, False])
@@ -313,7 +335,7 @@ def test_a_redis_that_has_gone_backwards_is_reported(cluster, redis, has_backup,
 
     for player, node in zip((ann, bob), cluster.nodes):
         check(player.read_to_end()[-1], "error", code="unavailable")
-        assert "Redis has gone backwards" in node.stderr
+        eventually(lambda: "Redis has gone backwards" in node.stderr)
         eventually(lambda: is_healthy(node))
     returning = cluster.connect()
     if has_backup:

@@ -94,7 +94,7 @@ def test_a_password_is_used_and_never_shown(running, monkeypatch):
 def test_a_user_needs_only_its_own_keys_and_channels(running):
     redis = running(Redis())
     redis_cli(redis, "ACL", "SETUSER", "games", "on", f">{SECRET}", "~connectn:*", "&connectn:*",
-              "+@all", "-@dangerous", "+config|get")
+              "+@all", "-@dangerous", "+config|get", "+info")
     url = f"redis://games:{SECRET_IN_URL}@127.0.0.1:{redis.port}"
     play(start_match(running(Server("--redis", url))), 0)
 

@@ -4,7 +4,18 @@
 #include "server/base/log.h"
 #include "server/store/redis/node.h"
 
-enum beat_field { NOW_US, NUMBER, WENT_BACK, NEWEST, RUNNING, PAUSES, DUE, NEXT_DUE_MS };
+enum beat_field {
+    NOW_US,
+    NUMBER,
+    WENT_BACK,
+    NEWEST,
+    RUNNING,
+    PAUSES,
+    DUE,
+    NEXT_DUE_MS,
+    USED_BYTES,
+    BYTES_MAX
+};
 
 /* Redis read its clock at some moment between the call and the reply. Ours is moved only if that
  * proves it wrong, so a reply that was slow to come does not set it back. */
@@ -60,6 +71,14 @@ static void take_pauses(struct redis_node *node, const redisReply *times)
     }
 }
 
+/* Redis's memory stands in for the disk, so that new rooms stop before games in play must. */
+static void take_memory(struct redis_node *node, size_t used_bytes, size_t bytes_max)
+{
+    struct context *context = node->store.context;
+    context->disk_bytes = used_bytes;
+    context->limits.disk_bytes = CN_MIN(node->disk_bytes_max, bytes_max ? bytes_max : SIZE_MAX);
+}
+
 static void on_beat(void *data, const redisReply *reply)
 {
     struct redis_node *node = data;
@@ -73,6 +92,7 @@ static void on_beat(void *data, const redisReply *reply)
         take_lapse(node, went_back);
     take_roster(node, fields);
     take_pauses(node, fields[PAUSES]);
+    take_memory(node, (size_t)fields[USED_BYTES]->integer, (size_t)fields[BYTES_MAX]->integer);
     for (size_t i = 0; i < fields[DUE]->elements; i++)
         node->store.listener->due(node->store.lobby, fields[DUE]->element[i]->str);
     node_renewed(node, redis_unpack_ms(fields[NEXT_DUE_MS]));

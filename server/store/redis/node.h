@@ -40,7 +40,9 @@ struct redis_node {
     unsigned void_replies;                       /* Still to come, for batches that lapsed. */
     bool is_batch_sent;
     struct cn_buffer early_news; /* Appends that follow the batch, and overtook its reply. */
+
     int64_t keep_ms;
+    size_t disk_bytes_max; /* As the host set it. */
 };
 
 static inline struct redis_node *node_of(struct store *store)
@@ -62,5 +64,5 @@ void node_void_batch(struct redis_node *node);
 void node_read(struct store *store, const char *record, size_t offset, struct store_query *query);
 void node_list(struct store *store, const char *after, uint32_t limit, struct store_query *query);
 void node_match(struct store *store, const char *queue, const char *after, const char *proposal,
-                struct store_query *query);
+                uint32_t seats, struct store_query *query);
 #endif

@@ -71,11 +71,12 @@ static void take_name(const struct question *question, const redisReply *name)
 }
 
 void node_match(struct store *store, const char *queue, const char *after, const char *proposal,
-                struct store_query *query)
+                uint32_t seats, struct store_query *query)
 {
     struct redis_command command = redis_client_call(&node_of(store)->client, SCRIPT_MATCH);
     redis_command_add_text(&command, queue);
     redis_command_add_text(&command, after);
     redis_command_add_text(&command, proposal);
+    redis_command_add_number(&command, seats);
     ask(node_of(store), &command, (struct question){query, .take_answer = take_name});
 }

@@ -271,7 +271,7 @@ struct store *redis_store_create(uv_loop_t *loop, struct context *context, const
     struct redis_node *node =
         CN_NEW(struct redis_node, .store = {&ops, .is_shared = true, .context = context},
                .client = {loop, .accepts_risk = accepts_risk, on_client_ready, on_client_lost},
-               .open_timers = 2, .keep_ms = keep_ms);
+               .open_timers = 2, .keep_ms = keep_ms, .disk_bytes_max = context->limits.disk_bytes);
     const char *fault = redis_url_parse(&node->client.url, url);
     if (fault) log_fatal("--redis: %s", fault);
     snprintf(node->channel, sizeof node->channel, "connectn:%s", secret_new_id().text);

@@ -90,9 +90,9 @@ local function close(name, record)
 end
 
 -- DONE if the stored log ends at `offset` with `tail`, and BEHIND if it goes on from there.
-local function compare(name, record, tail_offset, tail, offset)
+local function compare(name, log, tail_offset, tail, offset)
     if tail == '' then return call('HEXISTS', RECORDS, name) == 0 and DONE or BEHIND end
-    local stored = call('GETRANGE', LOG .. record, tail_offset, offset)
+    local stored = call('GETRANGE', log, tail_offset, offset)
     if stored == tail then return DONE end
     return stored:sub(1, -2) == tail and BEHIND or DIVERGED
 end
@@ -119,13 +119,9 @@ local function fetch(name, record, offset, followers)
     }
 end
 
-local function write(name, record, bytes, entry, is_new)
-    call('APPEND', LOG .. record, bytes)
-    if is_new then
-        call('HSET', RECORDS, name, record)
-        follow(name, false)
-    end
-    if entry ~= '' and file_room(name, entry) then close(name, record) end
+local function create(name, record)
+    call('HSET', RECORDS, name, record)
+    follow(name, false)
 end
 
 local function add_news(followers, item)
@@ -144,7 +140,8 @@ local function publish_news()
         end
     end
     for follower, texts in pairs(messages) do
-        local their_channel, their_batch = unpack(call('HMGET', NODE .. follower, 'channel', 'batch'))
+        local their_channel, their_batch =
+            unpack(call('HMGET', NODE .. follower, 'channel', 'batch'))
         if their_channel then
             call('PUBLISH', their_channel, their_batch .. '\0' .. table.concat(texts))
         end
@@ -170,7 +167,8 @@ local function do_item(name, followers, line, earlier)
         struct.unpack('<BBBsI4c0I4c0sssI4c0', items, start)
     if earlier and verb ~= FETCH then return earlier end
 
-    local outcome = compare(name, record, tail_offset, tail, offset)
+    local log = LOG .. record
+    local outcome = compare(name, log, tail_offset, tail, offset)
     if outcome == DIVERGED then
         if is_live(name, record) then release(name, 0, now_ms) end
     elseif verb == APPEND then
@@ -182,7 +180,9 @@ local function do_item(name, followers, line, earlier)
         if needs_solitude == 1 and followers and followers ~= node then return CROWDED end
         if line then leave_line(name, line) end
         if bytes == '' then return DONE end
-        write(name, record, bytes, extra, tail == '')
+        call('APPEND', log, bytes)
+        if tail == '' then create(name, record) end
+        if extra ~= '' and file_room(name, extra) then close(name, record) end
         if followers and followers ~= node then
             add_news(followers, items:sub(start, position - 1))
         end

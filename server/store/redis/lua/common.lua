@@ -13,7 +13,7 @@ local IMPORTED_AT = 'connectn:1:imported' -- hash: when a room came from a singl
 local LISTING = 'connectn:1:listing'      -- sorted set: the names of public rooms
 local ROWS = 'connectn:1:rows'            -- hash: what `rooms` says of each
 local QUEUE = 'connectn:1:queue:'         -- .. rules: sorted set of rooms that wait for players
-local PROPOSAL = 'connectn:1:proposal:'   -- .. rules: a name handed out for a room not yet made
+local PROPOSAL = 'connectn:1:proposal:'   -- .. rules: hash of a room that is about to be made
 local NODE = 'connectn:1:node:'           -- .. number: hash of its channel, batch and outcomes
 local FOLLOWING = 'connectn:1:following:' -- .. number: set of the rooms that a node holds
 local LEASES = 'connectn:1:leases'        -- sorted set: when each node will be taken for dead
@@ -79,6 +79,8 @@ local function file_room(name, entry)
     elseif queue ~= '' then
         call('ZREM', QUEUE .. queue, name)
     end
-    if queue ~= '' and call('GET', PROPOSAL .. queue) == name then call('DEL', PROPOSAL .. queue) end
+    if queue ~= '' and call('HGET', PROPOSAL .. queue, 'name') == name then
+        call('DEL', PROPOSAL .. queue)
+    end
     return is_closed == 1
 end

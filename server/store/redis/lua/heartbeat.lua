@@ -70,6 +70,17 @@ local function claim_due_rooms()
     return names
 end
 
+-- The bytes in use and the most that may be, or zeroes if this user may not ask.
+local function measure_memory()
+    local info = redis.pcall('INFO', 'memory')
+    local function field(name)
+        return type(info) == 'string' and tonumber(info:match('\n' .. name .. ':(%d+)')) or 0
+    end
+    -- With no limit set, half the machine is left for the fork that rewrites the append-only file.
+    local limit = field('maxmemory')
+    return field('used_memory'), limit > 0 and limit or field('total_system_memory') / 2
+end
+
 local function numbers_in(texts)
     local numbers = words_of(table.concat(texts, ' '))
     for i, word in ipairs(numbers) do numbers[i] = tonumber(word) end
@@ -89,4 +100,5 @@ call('PUBLISH', channel, '')
 return {
     now_us, tonumber(node), went_back and 1 or 0, newest, running,
     numbers_in(call('ZRANGEBYSCORE', PAUSES, '(' .. known_pause_ms, '+inf')), due, next_due_ms,
+    measure_memory(),
 }
