@@ -29,8 +29,7 @@ CN_INLINE char *cn_write_digits(char *at, int64_t number)
 
 CN_INLINE char *cn_write_text(char *at, const char *text)
 {
-    size_t length = strlen(text);
-    return (char *)memcpy(at, text, length) + length;
+    return mempcpy(at, text, strlen(text));
 }
 
 CN_INLINE void cn_json_put_digits(struct cn_buffer *out, int64_t number)

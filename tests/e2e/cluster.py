@@ -43,16 +43,14 @@ class Network(contextlib.AbstractContextManager):
         self._redis = redis
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"redis://127.0.0.1:{self._listener.getsockname()[1]}"
-        self._sockets = []
         self._trap = None
         self.sprung = threading.Event()
         self.is_down = False  # While it is, bytes vanish.
         threading.Thread(target=self._accept, daemon=True).start()
 
     def __exit__(self, *_):
-        self._hang_up(self._listener, *self._sockets)
-        for each in (self._listener, *self._sockets):
-            each.close()
+        self._hang_up(self._listener)
+        self._listener.close()
 
     def lose_reply_to(self, text):
         """The next request that holds `text` reaches Redis, and its connection then breaks."""
@@ -63,12 +61,16 @@ class Network(contextlib.AbstractContextManager):
         with contextlib.suppress(OSError):
             while True:
                 near = self._listener.accept()[0]
-                far = socket.socket()
-                self._sockets += [near, far]
-                far.connect_ex(("127.0.0.1", self._redis.port))
-                doomed = threading.Event()
-                for ends in ((near, far, doomed, True), (far, near, doomed, False)):
-                    threading.Thread(target=self._carry, args=ends, daemon=True).start()
+                threading.Thread(target=self._serve, args=[near], daemon=True).start()
+
+    def _serve(self, near):
+        with near, socket.socket() as far:
+            far.connect_ex(("127.0.0.1", self._redis.port))
+            doomed = threading.Event()
+            replies = threading.Thread(target=self._carry, args=(far, near, doomed, False))
+            replies.start()
+            self._carry(near, far, doomed, True)
+            replies.join()
 
     def _carry(self, source, sink, doomed, is_request):
         with contextlib.suppress(OSError):

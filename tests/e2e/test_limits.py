@@ -54,7 +54,7 @@ def test_a_class_of_two_hundred_shares_one_address(server):
 
 
 RATED = {
-    "joins": lambda client: encode("join", room="other") + encode("leave", room="other"),
+    "joins": lambda client: encode("join", room="r"),  # Real ones on a slow Redis never reach it.
     "listings": lambda client: encode("rooms"),
     "replays": lambda client: encode("replay", record=client.record),
     "chat": lambda client: encode("chat", text="spam"),
