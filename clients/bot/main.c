@@ -5,6 +5,7 @@
 #include <err.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -87,9 +88,10 @@ static void report(const struct cn_outcome *outcome, void *context)
 {
     (void)context;
     static const char *const verdicts[] = {"lost", "drawn", "won"};
-    printf("%s (%s) as player %" PRIu32 " after %" PRIu32 " moves, in room %s, record %s\n",
-           verdicts[outcome->verdict - CN_LOST], outcome->reason, outcome->player,
-           cn_board_count(outcome->board), outcome->room, outcome->record);
+    fputs(verdicts[outcome->verdict - CN_LOST], stdout);
+    if (strcmp(outcome->reason, "win") != 0) printf(" (%s)", outcome->reason);
+    printf(" as player %" PRIu32 " after %" PRIu32 " moves, in room %s, record %s\n",
+           outcome->player, cn_board_count(outcome->board), outcome->room, outcome->record);
     fflush(stdout);
 }
 

@@ -107,6 +107,14 @@ def test_a_fault_is_shown_with_the_position_and_resigns(server, run, body, repor
     second_seat(server, bot).until("end", winner=2, reason="resign")
     assert bot.exits(1, report).startswith("lost")
     assert "player 1, at move 3:\n. 2 . .\n. 1 . .\n- - - -\n0 1 2 3\n" in bot.stderr
+    assert all("main.py" in line for line in bot.stderr.splitlines() if line.startswith("  File"))
+
+
+def test_printing_never_fails(server, run, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    bot = run("def agent():\n  print('café')\n  return 0", "--rules", json.dumps(AT_ONCE))
+    second_seat(server, bot)
+    assert bot.exits().startswith("caf\\xe9\nwon as player 1")
 
 
 @pytest.mark.parametrize("source, message", [

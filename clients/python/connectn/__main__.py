@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import json
 import signal
 import sys
@@ -9,6 +10,7 @@ from typing import Any
 
 from . import Error, Outcome, SettingsError, Turn, __version__, kaggle, play
 from .client import tell
+from .errors import describe
 
 
 def _rules(text: str) -> dict[str, Any]:
@@ -65,14 +67,14 @@ class _Runner:
         except Exception as error:
             if isinstance(error, OSError) and error.filename == path:
                 raise SettingsError(f"cannot read {path}: {error.strerror}") from None
-            import traceback  # Here, to keep it from slowing every start.
-            raise SettingsError(f"cannot load {path}:\n{traceback.format_exc().rstrip()}") from None
+            raise SettingsError(f"cannot load {path}:\n{describe(error)}") from None
 
     def _choose(self, turn: Turn) -> Any:
         return self._agent.choose(turn)
 
     def _end(self, outcome: Outcome) -> None:
-        print(f"{outcome.verdict} ({outcome.reason}) as player {outcome.player} after "
+        reason = "" if outcome.reason == "win" else f" ({outcome.reason})"
+        print(f"{outcome.verdict}{reason} as player {outcome.player} after "
               f"{len(outcome.board.pieces)} moves, in room {outcome.room}, record {outcome.record}",
               flush=True)
         self.has_faulted |= outcome.fault is not None
@@ -99,6 +101,8 @@ class _Runner:
 def main() -> int:
     options = _parse_options()
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # On Kaggle, printing never fails.
     try:
         runner = _Runner(options)
         runner.run()

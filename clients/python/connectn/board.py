@@ -72,7 +72,11 @@ class Board:
     def __str__(self) -> str:
         """A picture of the board, or of a large one, the part around the last move."""
         last = self.pieces[-1] if self.pieces else Piece(0, 0, 0)
-        cols = _around(last.col, 0 if self.cols else -COLUMN_MAX, self.cols or COLUMN_MAX + 1)
+        if self.cols:
+            cols = _around(last.col, 0, self.cols)
+        else:
+            used = self._columns or [0]
+            cols = _around(last.col, min(used) - 1, max(used) + 2)
         rows = _around(last.row, 0, self.rows or max(map(self.height, cols)) + 1)
         cells = [[str(self.at(col, row) or ".") for col in cols] for row in reversed(rows)]
         labels = [str(col) for col in cols]

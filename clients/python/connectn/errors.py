@@ -22,6 +22,15 @@ class Trouble(Exception):
         self.retry_after = retry_after
 
 
+def describe(error: Exception) -> str:
+    """The traceback, from where it enters the bot's own code."""
+    import traceback  # Here, to keep it from slowing every start.
+    entry = error.__traceback__
+    while entry and entry.tb_frame.f_globals.get("__package__") == __package__:
+        entry = entry.tb_next
+    return "".join(traceback.format_exception(type(error), error, entry)).rstrip()
+
+
 def printable(value: object) -> str:
     """The server's text may reach a terminal."""
     text = str(value)

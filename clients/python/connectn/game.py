@@ -5,7 +5,7 @@ import operator
 from typing import Any, Callable, Literal, NamedTuple, SupportsIndex
 
 from .board import Board
-from .errors import Error, printable
+from .errors import Error, describe, printable
 
 Line = dict[str, Any]
 
@@ -98,9 +98,8 @@ class Game:
         players = tuple(player for player in order if player not in self._out)
         try:
             choice = choose(Turn(board, self.player, players, self._time_left, self.rules))
-        except Exception:
-            import traceback  # Here, to keep it from slowing every start.
-            return self._blame(moves, f"raised an exception\n{traceback.format_exc().rstrip()}")
+        except Exception as error:
+            return self._blame(moves, f"raised an exception\n{describe(error)}")
 
         board.take_back_to(moves)
         try:
