@@ -11,8 +11,9 @@
 
 const char *argp_program_version = "connectn-arena " CN_VERSION;
 
+/* Records are kept for 86 seconds, so that a long tournament does not fill the memory. */
 static const char server_command[] =
-    "exec connectn-server --port 0 --no-http --no-store --no-limits >&2";
+    "exec connectn-server --port 0 --no-http --no-store --no-limits --keep-records 0.001 >&2";
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 struct arena {
