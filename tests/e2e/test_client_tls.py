@@ -1,36 +1,20 @@
 """Both client libraries speak TLS, and trust only a good certificate for the right name."""
-import subprocess
-
 import pytest
 
 from bots import Bot, puppet_fixture
 from paths import program
+from web import Certificate
 
 puppet = puppet_fixture()
 
 
-@pytest.fixture(scope="module")
-def certify(tmp_path_factory):
-    """certify(names) makes a self-signed certificate, and returns its path and its key's."""
-
-    def make(names):
-        folder = tmp_path_factory.mktemp("tls")
-        subprocess.run(
-            ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-             "-nodes", "-days", "1", "-subj", "/CN=test", "-addext", f"subjectAltName={names}",
-             "-out", "cert.pem", "-keyout", "key.pem"],
-            cwd=folder, check=True, capture_output=True,
-        )
-        return folder / "cert.pem", folder / "key.pem"
-
-    return make
-
-
 @pytest.fixture
-def serve(start_server, certify):
-    def start(names="DNS:localhost,IP:127.0.0.1"):
-        cert, key = certify(names)
-        return start_server("--tls-cert", cert, "--tls-key", key), cert
+def serve(start_server, tmp_path):
+    """Returns a server, and the path of its certificate."""
+
+    def start(*flags, **options):
+        certificate = Certificate(tmp_path, **options)
+        return start_server(*certificate.flags, *flags), certificate.cert
 
     return start
 
@@ -54,15 +38,28 @@ def test_the_systems_authorities_are_the_default(puppet, serve, monkeypatch):
     puppet(server.tls_port, tls="Yes").says("joined")
 
 
-def test_another_authority_is_refused(puppet, serve, certify):
-    server, _ = serve()
-    puppet(server.tls_port, ca_file=certify("DNS:localhost")[0]).exits(1, "cannot trust")
+def test_only_the_given_authority_is_trusted(puppet, serve, tmp_path, monkeypatch):
+    ours, theirs = Certificate(tmp_path, "ours"), Certificate(tmp_path, "theirs")
+    server, _ = serve(issuer=ours)
+    puppet(server.tls_port, ca_file=ours.cert).says("joined")
+    monkeypatch.setenv("SSL_CERT_FILE", str(ours.cert))
+    puppet(server.tls_port, ca_file=theirs.cert).exits(1, "cannot trust")
 
 
-@pytest.mark.parametrize("host", ["localhost", "127.0.0.1"])
-def test_a_certificate_for_another_name_is_refused(puppet, serve, host):
-    server, cert = serve("DNS:other.example")
-    puppet(server.tls_port, host=host, ca_file=cert).exits(1, "mismatch")
+def test_a_certificate_for_another_name_is_refused(puppet, serve):
+    server, cert = serve(name="other.example")
+    puppet(server.tls_port, host="localhost", ca_file=cert).exits(1, "mismatch")
+
+
+def test_a_certificate_for_another_address_is_refused(puppet, serve):
+    server, cert = serve("--host", "127.0.0.2")
+    puppet(server.tls_port, host="127.0.0.2", ca_file=cert).exits(1, "mismatch")
+
+
+def test_a_file_with_no_certificate_is_named(puppet, serve):
+    server, cert = serve()
+    key = cert.with_suffix(".key")
+    puppet(server.tls_port, ca_file=key).exits(2, f"certificate authorities from {key}")
 
 
 def test_the_wrong_kind_of_port_is_named(puppet, serve):
