@@ -1,1 +1,1 @@
-"""What the net, paths and cluster suites share. The last two reach it by a symbolic link."""
+"""What the suites share. Those other than net reach it by a symbolic link."""
