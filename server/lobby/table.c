@@ -368,7 +368,7 @@ bool table_fill_item(struct table *table, struct store_item *item)
     switch (item->verb) {
     case STORE_APPEND:
         item->listing_changed = table->listing_changed;
-        item->needs_solitude = table->closed_as_vacant;
+        item->needs_solitude = table->closed_as_vacant && table->durable.seq < table->log.seq;
         item->insists = table->command_count;
         table->listing_changed = false;
         table->sent = cn_log_end(&table->log);
