@@ -64,7 +64,9 @@ static enum store_outcome append(struct fake_store *store, const struct parcel *
         tally.lost_races++;
         return STORE_BEHIND;
     }
-    if (item->needs_solitude && record && record->followers & ~bit(store->number))
+    /* Followers go by the room's name, which may have passed to another record. */
+    const struct record *named = ledger_find_live(parcel->name.text);
+    if (item->needs_solitude && named && named->followers & ~bit(store->number))
         return STORE_CROWDED;
     if (parcel->bytes.size == 0) return STORE_DONE;
 

@@ -34,6 +34,7 @@ static const char *any_rules(void)
         "\"n\":3",
         "\"n\":3,\"rows\":3,\"cols\":3,\"grace\":0.5",
         "\"n\":2,\"rows\":1,\"cols\":3,\"grace\":0",
+        "\"n\":2,\"rows\":2,\"cols\":1",
         "\"max_moves\":6,\"opening\":[0,1,0],\"grace\":2",
         "\"clock\":{\"per_move\":0.4},\"grace\":1",
         "\"seats\":3,\"cols\":5,\"clock\":{\"initial\":2,\"increment\":0.1},\"grace\":1",
@@ -69,10 +70,16 @@ static void draft_room(struct draft *draft)
         ADD(draft, ",\"room\":\"%s\"", draft->membership->by_room.key);
 }
 
+static uint32_t columns_worth_trying(const struct draft *draft)
+{
+    uint32_t cols = draft->membership ? draft->membership->record->room.charter.rules.cols : 0;
+    return cols && !one_in(10) ? cols : COLUMNS_PLAYED;
+}
+
 static void draft_insert(struct draft *draft)
 {
     draft_room(draft);
-    draft->asked.col = one_in(30) ? -CN_WHOLE_MAX : below(COLUMNS_PLAYED);
+    draft->asked.col = one_in(30) ? -CN_WHOLE_MAX : below(columns_worth_trying(draft));
     ADD(draft, ",\"col\":%" PRId64, draft->asked.col);
     if (draft->membership && one_in(3))
         ADD(draft, ",\"after\":%" PRIu64, draft->membership->position.seq);

@@ -85,18 +85,27 @@ START_TEST(a_seed_repeats_its_world)
     }
 }
 
-static void assert_none_is_zero(const uint64_t *counts, size_t size, const char *what)
+static bool has_no_zero(const uint64_t *counts, size_t size)
 {
-    for (size_t i = 0; i < size; i++) ck_assert_msg(counts[i], "%s %zu never came", what, i);
+    for (size_t i = 0; i < size; i++)
+        if (counts[i] == 0) return false;
+    return true;
 }
 
-START_TEST(worlds_reach_every_request_event_ending_and_fault)
+static bool has_reached_everything(void)
 {
-    for (uint64_t seed = 1; seed <= 30; seed++) world_run(seed);
-    assert_none_is_zero(tally.granted, CN_COUNT_OF(tally.granted), "request");
-    assert_none_is_zero(tally.events, CN_COUNT_OF(tally.events), "event");
-    assert_none_is_zero(tally.endings, CN_COUNT_OF(tally.endings), "ending");
-    ck_assert(tally.crashes && tally.lost_batches && tally.failed_commits && tally.lost_races);
+    return has_no_zero(tally.granted, CN_COUNT_OF(tally.granted)) &&
+           has_no_zero(tally.events, CN_COUNT_OF(tally.events)) &&
+           has_no_zero(tally.endings, CN_COUNT_OF(tally.endings)) && tally.crashes &&
+           tally.lost_batches && tally.failed_commits && tally.lost_races;
+}
+
+START_TEST(a_million_steps_reach_every_request_event_ending_and_fault)
+{
+    for (uint64_t seed = 1; !has_reached_everything(); seed++) {
+        ck_assert_uint_lt(tally.steps, 1000000);
+        world_run(seed);
+    }
 }
 
 void add_tests(TCase *tests)
@@ -105,5 +114,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_store_that_holds_back_its_commits_has_nothing_sent_early, 0, 2);
     tcase_add_loop_test(tests, a_crash_loses_only_what_nobody_was_told, 0, 2);
     tcase_add_test(tests, a_seed_repeats_its_world);
-    tcase_add_test(tests, worlds_reach_every_request_event_ending_and_fault);
+    tcase_add_test(tests, a_million_steps_reach_every_request_event_ending_and_fault);
 }
