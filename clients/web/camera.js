@@ -2,9 +2,11 @@
 
 /** @typedef {{rows?: number, cols?: number}} Bounds */
 
-const CELL_MIN = 1;
+/** The most cells along the view's longer side, which bounds the work of a frame. */
+const CELLS_ACROSS_MAX = 1200;
 const CELL_MAX = 112;
 const CELL_COMFORTABLE = 28;
+const FIXED_SIDE_MAX = 10;
 /** How much of an endless board is shown at first, at least. */
 const OPENING_VIEW = { cols: 9, rows: 8, cell: 64 };
 /** The plate's border around a bounded board, in cells. */
@@ -47,9 +49,9 @@ export class Camera {
     return this.height - this.rulerHeight;
   }
 
-  /** Whether the whole board is in view at a good size, so that there is nowhere to go. */
+  /** Whether the board is small enough to be always whole in view, with nowhere to go. */
   get isFixed() {
-    return this.#zoomForWholeBoard() >= CELL_COMFORTABLE;
+    return Math.max(this.#cols, this.rows) <= FIXED_SIDE_MAX;
   }
 
   /** @param {number} col Its left edge. */
@@ -148,11 +150,16 @@ export class Camera {
     const cols = Math.min(Math.max(span + 2, OPENING_VIEW.cols), this.#cols + 2 * RIM);
     const rows = Math.min(Math.max(height + 2, OPENING_VIEW.rows), this.rows + 2 * RIM);
     const zoom = Math.min(this.width / cols, this.bottom / rows, OPENING_VIEW.cell);
-    if (zoom < CELL_MIN) return false;
-    this.#setZoom(zoom);
+    if (zoom < this.#cellMin) return false;
+    const whole = this.#zoomForWholeBoard();
+    this.#setZoom(whole >= CELL_COMFORTABLE ? whole : zoom);
     this.centreOn({ col: left + Math.floor(span / 2), row: 0 });
     if (span % 2 === 0) this.pan(this.cell / 2, 0);
     return true;
+  }
+
+  get #cellMin() {
+    return Math.max(this.width, this.height, 1) / CELLS_ACROSS_MAX;
   }
 
   get #cols() {
@@ -165,7 +172,7 @@ export class Camera {
 
   /** @param {number} zoom */
   #setZoom(zoom) {
-    const least = clamp(this.#zoomForWholeBoard(), CELL_MIN, CELL_MAX);
+    const least = clamp(this.#zoomForWholeBoard(), this.#cellMin, CELL_MAX);
     this.#zoom = this.isFixed ? least : clamp(zoom, least, CELL_MAX);
   }
 

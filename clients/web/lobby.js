@@ -79,9 +79,8 @@ function buildRoom({ room, rules, phase, players }) {
   const about = element(
     "div",
     { className: "about" },
-    element("strong", {}, room),
+    element("div", {}, element("strong", {}, room), element("bdi", {}, names.join(", "))),
     element("span", {}, describeRules(rules)),
-    element("span", {}, names.join(", ")),
   );
   const isMine = tabTicket.get()?.token && tabTicket.get()?.room === room;
   const enter = isMine ? "Return" : "Watch";

@@ -149,15 +149,10 @@ export class Membership {
     if (isResuming && record !== this.ticket.record) {
       return this.#listener.refused({ type: "error", code: "no_such_room", message: "" });
     }
-    const needsBot = this.ticket.bot && token && !this.ticket.token;
+
     this.player = player;
     this.#amendTicket({ room, record, token });
     if (token) keepSpareToken({ record, player, token });
-    if (needsBot) {
-      this.#connection.request("bot", { level: this.ticket.bot }).then((reply) => {
-        if (reply.type === "error") toast(sentence(reply.message));
-      });
-    }
     if (!isResuming) {
       this.game = new Game(rules);
       this.#listener.began();
@@ -203,7 +198,11 @@ export class Membership {
     const { game } = this;
     if (!game) return;
     game.apply(event);
-    if (event.type === "synced") this.isLive = true;
+    if (event.type === "synced") {
+      this.isLive = true;
+      const level = this.ticket.bot;
+      if (level && this.player && game.phase === "waiting") this.request("bot", { level });
+    }
     // A lost seat is asked for again only before play: later, that would start another game.
     if (this.isLive && this.ticket.token && this.ticket.wantsSeat && game.phase !== "waiting") {
       this.#amendTicket({ wantsSeat: false, bot: undefined });

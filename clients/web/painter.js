@@ -1,5 +1,5 @@
 // Draws what a camera sees of a board. The work depends on the view, never on the board's size.
-/** @import { Board, Piece } from "./board.js" */
+/** @import { Board } from "./board.js" */
 /** @import { Camera } from "./camera.js" */
 /** @import { Run } from "./wire.js" */
 import { clamp, RIM } from "./camera.js";
@@ -17,6 +17,7 @@ import {
 /** Below these sizes of a cell, pieces are plain squares, and have no numbers. */
 const DISC_CELL_MIN = 14;
 const NUMBER_CELL_MIN = 20;
+const CORNER = 16;
 
 /**
  * @typedef {object} Scene
@@ -56,15 +57,21 @@ export class Painter {
 
     pen.save();
     pen.beginPath();
-    pen.rect(0, 0, pen.canvas.width, Math.round(camera.bottom * devicePixelRatio));
+    pen.roundRect(
+      0,
+      0,
+      pen.canvas.width,
+      Math.round(camera.bottom * devicePixelRatio),
+      CORNER * devicePixelRatio,
+    );
     pen.clip();
     this.#paintPlate();
+    if (aim) this.#paintAim(aim.col, board.height(aim.col), aim.player);
     if (camera.cell < DISC_CELL_MIN) this.#paintMosaic(board, settled);
     else this.#paintDiscs(board, settled);
-    if (aim) this.#paintAim(aim.col, board.height(aim.col), aim.player);
     if (last && lift) this.#paintPiece(last.player, last.col, last.row + lift);
-    else if (last?.line) this.#paintRun(last.line);
-    else if (last) this.#paintHalo(last);
+    else if (last?.line) this.#paintRun(last.line, last.player);
+    if (last && !lift) this.#paintRing(last.col, last.row);
     pen.restore();
     if (camera.rulerHeight) this.#paintRuler(aim?.col);
   }
@@ -213,27 +220,50 @@ export class Painter {
     pen.globalAlpha = 1;
   }
 
-  /** @param {Piece} piece */
-  #paintHalo({ col, row }) {
-    this.#paintRun([
-      [col, row],
-      [col, row],
-    ]);
-  }
-
-  /** @param {Run} run It is ringed, however many of its pieces are in view. */
-  #paintRun([[fromCol, fromRow], [toCol, toRow]]) {
+  /**
+   * @param {number} col
+   * @param {number} row
+   */
+  #paintRing(col, row) {
     const pen = this.#pen;
     const half = this.#size / 2;
-    const radius = Math.max(0.47 * this.#size, 5 * devicePixelRatio);
-    const angle = Math.atan2(fromRow - toRow, toCol - fromCol) + Math.PI / 2;
+    const radius = Math.max(0.44 * this.#size, 5 * devicePixelRatio);
     pen.beginPath();
-    pen.arc(this.#x(fromCol) + half, this.#y(fromRow) + half, radius, angle, angle + Math.PI);
-    pen.arc(this.#x(toCol) + half, this.#y(toRow) + half, radius, angle + Math.PI, angle);
-    pen.closePath();
+    pen.arc(this.#x(col) + half, this.#y(row) + half, radius, 0, 2 * Math.PI);
     pen.strokeStyle = this.#colour("ink");
-    pen.lineWidth = Math.max(0.045 * this.#size, 2 * devicePixelRatio);
+    pen.lineWidth = Math.max(0.05 * this.#size, 2 * devicePixelRatio);
     pen.stroke();
+  }
+
+  /**
+   * Strings a winning run's pieces together like beads.
+   * @param {Run} run
+   * @param {number} player
+   */
+  #paintRun([[fromCol, fromRow], [toCol, toRow]], player) {
+    const pen = this.#pen;
+    const half = this.#size / 2;
+    pen.beginPath();
+    pen.moveTo(this.#x(fromCol) + half, this.#y(fromRow) + half);
+    pen.lineTo(this.#x(toCol) + half, this.#y(toRow) + half);
+    pen.strokeStyle = this.#colour("ink");
+    pen.lineWidth = Math.max(0.14 * this.#size, 2 * devicePixelRatio);
+    pen.stroke();
+    if (this.#camera.cell < DISC_CELL_MIN) return;
+
+    // A run can be a million long, so only its stretch across the view is walked.
+    const { left, right, low, high } = this.#camera.visibleCells();
+    const [across, up] = [Math.sign(toCol - fromCol), Math.sign(toRow - fromRow)];
+    const length = Math.max(Math.abs(toCol - fromCol), Math.abs(toRow - fromRow));
+    const edges = across
+      ? [left, right].map((col) => across * (col - fromCol))
+      : [low, high].map((row) => up * (row - fromRow));
+    const lastStep = Math.min(Math.max(...edges), length);
+    for (let step = Math.max(Math.min(...edges), 0); step <= lastStep; step++) {
+      const [col, row] = [fromCol + step * across, fromRow + step * up];
+      this.#paintPiece(player, col, row);
+      this.#paintRing(col, row);
+    }
   }
 
   /** @param {number} [chosen] */

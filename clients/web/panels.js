@@ -31,6 +31,14 @@ function buildSeat({ player, name, status, isMine }) {
   );
 }
 
+/** @param {Element} row Unlike scrollIntoView, this leaves the page where it is. */
+function scrollListTo(row) {
+  const list = byId("seats");
+  const [inner, outer] = [row.getBoundingClientRect(), list.getBoundingClientRect()];
+  if (inner.top < outer.top || inner.bottom > outer.bottom)
+    list.scrollTop += inner.top - outer.top - inner.height;
+}
+
 /**
  * @param {Map<number, Seat>} taken
  * @param {{seats?: number, me?: number, turn: number, clockMs?: (player: number) => number | undefined}} table
@@ -49,6 +57,7 @@ export function showSeats(taken, { seats, me = 0, turn, clockMs }) {
   showList(byId("seats"), items, buildSeat).forEach((row, index) => {
     const player = players[index];
     const leftMs = taken.has(player) ? clockMs?.(player) : undefined;
+    if (player === turn && row.ariaCurrent !== "true") scrollListTo(row);
     row.ariaCurrent = String(player === turn);
     const clock = /** @type {Element} */ (row.lastElementChild);
     clock.textContent = leftMs === undefined ? "" : clockText(leftMs);

@@ -47,6 +47,8 @@ export class Stage {
     this.#showing = showing;
     this.#drop = drop;
     this.#signal = signal;
+    this.#canvas.classList.toggle("roaming", !this.#camera.isFixed);
+    byId("tools").hidden = this.#camera.isFixed;
     this.#measure();
     this.#fit();
     this.#takePointer();
@@ -225,8 +227,6 @@ export class Stage {
 
   #measure() {
     this.#camera.resize(this.#canvas.clientWidth, this.#canvas.clientHeight);
-    this.#canvas.classList.toggle("roaming", !this.#camera.isFixed);
-    byId("tools").hidden = this.#camera.isFixed;
   }
 
   #redraw() {

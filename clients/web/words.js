@@ -73,9 +73,13 @@ export function describeState(game, me) {
   }
   if (rules.mode === "open") {
     if (game.isInPlay(me)) return { text: "Drop a piece whenever you like", player: me };
-    return { text: `${count(game.board.pieces.length)} on the board` };
+    const pieces = game.board.pieces.length;
+    return { text: `${count(pieces)} ${pieces === 1 ? "piece" : "pieces"} on the board` };
   }
-  if (turn === me) return { text: "Your turn", player: me };
+  if (turn === me) {
+    const isFirstMove = game.board.pieces.length < game.seats.size;
+    return { text: isFirstMove ? "Your turn: pick a column" : "Your turn", player: me };
+  }
   const name = game.nameOf(turn);
   const isAway = game.seats.get(turn)?.status === "away";
   return { text: isAway ? `Waiting for ${name} to reconnect` : `${name} to move`, player: turn };
