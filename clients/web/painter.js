@@ -15,7 +15,7 @@ import {
 } from "./pieces.js";
 
 /** Below these sizes of a cell, pieces are plain squares, and have no numbers. */
-const DISC_CELL_MIN = 14;
+const DISC_CELL_MIN = 17;
 const NUMBER_CELL_MIN = 20;
 const CORNER = 16;
 
@@ -55,16 +55,6 @@ export class Painter {
     const settled = lift ? ply - 1 : ply;
     this.#prepare();
 
-    pen.save();
-    pen.beginPath();
-    pen.roundRect(
-      0,
-      0,
-      pen.canvas.width,
-      Math.round(camera.bottom * devicePixelRatio),
-      CORNER * devicePixelRatio,
-    );
-    pen.clip();
     this.#paintPlate();
     if (aim) this.#paintAim(aim.col, board.height(aim.col), aim.player);
     if (camera.cell < DISC_CELL_MIN) this.#paintMosaic(board, settled);
@@ -72,7 +62,7 @@ export class Painter {
     if (last && lift) this.#paintPiece(last.player, last.col, last.row + lift);
     else if (last?.line) this.#paintRun(last.line, last.player);
     if (last && !lift) this.#paintRing(last.col, last.row);
-    pen.restore();
+    this.#trim();
     if (camera.rulerHeight) this.#paintRuler(aim?.col);
   }
 
@@ -111,6 +101,25 @@ export class Painter {
     const [cols, rows] = [right - left + 1, high - low + 1];
     const [width, height] = [cols * this.#size, rows * this.#size];
     return { x: this.#x(left), y: this.#y(high), width, height, cols, rows };
+  }
+
+  /** Erases the ruler's strip, and rounds the corners above it. A clip would slow every piece. */
+  #trim() {
+    const pen = this.#pen;
+    const { width, height } = pen.canvas;
+    pen.beginPath();
+    pen.rect(0, 0, width, height);
+    pen.roundRect(
+      0,
+      0,
+      width,
+      Math.round(this.#camera.bottom * devicePixelRatio),
+      CORNER * devicePixelRatio,
+    );
+    pen.globalCompositeOperation = "destination-out";
+    pen.fillStyle = "black";
+    pen.fill("evenodd");
+    pen.globalCompositeOperation = "source-over";
   }
 
   #paintPlate() {
