@@ -49,7 +49,6 @@ export class Painter {
 
   /** @param {Scene} scene */
   paint({ board, ply, lift = 0, aim }) {
-    const pen = this.#pen;
     const camera = this.#camera;
     const last = board.pieces[ply - 1];
     const settled = lift ? ply - 1 : ply;
@@ -103,22 +102,25 @@ export class Painter {
     return { x: this.#x(left), y: this.#y(high), width, height, cols, rows };
   }
 
-  /** Erases the ruler's strip, and rounds the corners above it. A clip would slow every piece. */
+  /** Gives the view a rounded edge, and erases what is outside it. A clip would slow every piece. */
   #trim() {
     const pen = this.#pen;
     const { width, height } = pen.canvas;
-    pen.beginPath();
-    pen.rect(0, 0, width, height);
-    pen.roundRect(
+    const outline = new Path2D();
+    outline.roundRect(
       0,
       0,
       width,
       Math.round(this.#camera.bottom * devicePixelRatio),
       CORNER * devicePixelRatio,
     );
+    pen.globalCompositeOperation = "source-atop";
+    pen.strokeStyle = pen.fillStyle = this.#colour("plate");
+    pen.lineWidth = 0.12 * this.#size;
+    pen.stroke(outline);
+    outline.rect(0, 0, width, height);
     pen.globalCompositeOperation = "destination-out";
-    pen.fillStyle = "black";
-    pen.fill("evenodd");
+    pen.fill(outline, "evenodd");
     pen.globalCompositeOperation = "source-over";
   }
 

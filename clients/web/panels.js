@@ -93,7 +93,11 @@ function buildMessage({ name, player, text }) {
 /** @param {Message[]} messages */
 export function showMessages(messages) {
   const list = byId("messages");
-  const wasAtEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 40;
+  // Only scrolling up stops it following: the list also shrinks when an offer appears above it.
+  list.onscroll = () => {
+    const isAtEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 40;
+    list.toggleAttribute("data-reading-back", !isAtEnd);
+  };
   showList(list, messages.slice(-MESSAGES_SHOWN_MAX), buildMessage);
-  if (wasAtEnd) list.scrollTop = list.scrollHeight;
+  if (!list.hasAttribute("data-reading-back")) list.scrollTop = list.scrollHeight;
 }

@@ -54,7 +54,13 @@ export class Tab {
   async play(col, how = "click") {
     await this.seesStatus("Your turn");
     const { x, y } = await this.placeOf(col, 5);
+    const told = await this.page.locator("#narration").textContent();
     await this.page.locator("#board")[how]({ position: { x, y } });
+    // Until the page has shown this move, its "Your turn" is the old one.
+    await this.page.waitForFunction(
+      (old) => document.getElementById("narration").textContent !== old,
+      told,
+    );
   }
 
   /** Waits until the canvas shows a classic board's bottom rows like this, top row first. */

@@ -31,8 +31,7 @@ pageTest("the computer answers a move", async ({ open }) => {
   await tab.page.getByLabel("Easy").check();
   await tab.press("Play the computer");
   await tab.play(3);
-  await tab.page.locator("#narration").filter({ hasNotText: "player1" }).getByText("row").waitFor();
-  await tab.seesStatus("Your turn");
+  await tab.seesStatus(/^Your turn$/);
   await tab.press("Ask to undo");
   await tab.sees("A move was taken back");
   await tab.seesBoard(".......", ".......");

@@ -49,6 +49,17 @@ pageTest("undo, draw and resignation", async (rig) => {
   await ann.seesStatus("Bob wins by resignation");
 });
 
+pageTest("the chat keeps its last line in view when an offer shrinks it", async (rig) => {
+  const { ann, bob } = await startMatch(rig);
+  for (let line = 0; line < 15; line++) bob.send("chat", { text: `line ${line}` });
+  await ann.sees("line 14");
+  bob.send("offer", { what: "draw" });
+  bob.send("chat", { text: "the last line" });
+  await ann.sees("the last line");
+  const below = (list) => list.scrollHeight - list.scrollTop - list.clientHeight;
+  assert((await ann.page.locator("#messages").evaluate(below)) <= 1);
+});
+
 pageTest("the clock of the player on turn runs down, and the other stands", async (rig) => {
   const { ann } = await startMatch(rig, { clock: { initial: 600 } });
   await ann.sees(/^9:\d\d$/, "#seats li:first-child");
@@ -103,6 +114,7 @@ pageTest("fingers pan and pinch an endless board without dropping a piece", asyn
   };
 
   await bob.insert(0);
+  await ann.sees("Bob: column 0");
   await touch("touchStart", 2);
   await touch("touchMove", -1);
   await touch("touchEnd");
