@@ -168,6 +168,13 @@ def test_sighup_renews_it_and_keeps_connections(server, certificate, connect, tm
     earlier.quiet()
 
 
+def test_sighup_without_a_certificate_does_no_harm(start_server):
+    server = start_server()
+    server.process.send_signal(signal.SIGHUP)
+    eventually(lambda: "there is none" in server.stderr)
+    server.connect().quiet()
+
+
 def lock_key(certificate):
     certificate.key.write_bytes(subprocess.check_output(
         ["openssl", "pkey", "-in", certificate.key, "-aes128", "-passout", "pass:secret"]))
