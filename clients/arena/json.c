@@ -106,6 +106,7 @@ void cn_results_write(struct cn_buffer *out, const struct cn_tournament *tournam
     cn_json_put_flag(out, "complete", cn_tournament_is_over(tournament));
     cn_json_put_whole(out, "seed", options->seed);
     put_real(out, "seconds", seconds);
+    cn_json_put_whole(out, "replays", (int64_t)tournament->replays);
     cn_rules_put(out, &options->asked.rules);
     if (options->has_sprt) put_sprt(out, tournament);
 

@@ -224,6 +224,9 @@ void cn_report_results(const struct cn_tournament *tournament, double seconds)
     print_cross_table(tournament, ranked);
     putchar('\n');
     print_forfeits(tournament);
+    if (tournament->replays)
+        printf("Games begun again, since time ran out while the server was held up: %" PRIu64 ".\n",
+               tournament->replays);
     if (tournament->options->has_sprt) print_sprt(tournament);
     printf("Played %" PRIu64 " of %" PRIu64 " games in %.1f s (%.1f a second).\n",
            tournament->scored, tournament->planned, seconds, (double)tournament->scored / seconds);

@@ -9,6 +9,10 @@
  * in full only once. */
 enum { EXIT_PATIENCE_MS = 1000, LINGERER_PATIENCE_MS = 10 };
 
+/* A server that calls time this late was not running when the flag fell, so the move may have been
+ * waiting for it. */
+enum { HELD_UP_MS = 10 };
+
 static const struct cn_arena_options *options_of(const struct cn_table *table)
 {
     return table->hall->tournament.options;
@@ -29,18 +33,28 @@ static struct cn_chair *losing_chair(struct cn_table *table)
     return table->game->winner ? &table->chairs[2 - table->game->winner] : NULL;
 }
 
-static void set_next_game(struct cn_table *table)
+static void name_room(struct cn_table *table)
+{
+    const struct cn_game *game = table->game;
+    int length = snprintf(table->room, sizeof table->room, "game-%" PRIu64, game->number);
+    if (game->replays)
+        snprintf(table->room + length, sizeof table->room - length, ".%" PRIu32, game->replays);
+}
+
+/* With NULL, the table falls idle. */
+static void set_game(struct cn_table *table, struct cn_game *game)
 {
     struct cn_buffer out = {0};
     for (int i = 0; i < 2; i++) uv_timer_stop(&table->chairs[i].timer);
     if (table->game) cn_buffer_printf(&out, "{\"type\":\"leave\",\"room\":\"%s\"}\n", table->room);
-    table->game = cn_tournament_deal(&table->hall->tournament);
-    table->phase = table->game ? CN_TABLE_SETTING : CN_TABLE_IDLE;
-    if (table->game) {
+    table->game = game;
+    table->phase = game ? CN_TABLE_SETTING : CN_TABLE_IDLE;
+    table->is_in_doubt = false;
+    if (game) {
         struct cn_rules rules = options_of(table)->asked.rules;
-        rules.opening = cn_game_moves(table->game);
-        rules.opening_count = table->game->opening_count;
-        snprintf(table->room, sizeof table->room, "game-%" PRIu64, table->game->number);
+        rules.opening = cn_game_moves(game);
+        rules.opening_count = game->opening_count;
+        name_room(table);
 
         cn_json_begin(&out, "join");
         cn_json_put_word(&out, "room", table->room);
@@ -52,10 +66,19 @@ static void set_next_game(struct cn_table *table)
     cn_buffer_finish(&out);
 }
 
+static void set_next_game(struct cn_table *table)
+{
+    set_game(table, cn_tournament_deal(&table->hall->tournament));
+}
+
 static void score_if_cleared(struct cn_table *table)
 {
     if (table->chairs[0].job.is_running || table->chairs[1].job.is_running) return;
     struct cn_game *game = table->game;
+    if (table->is_in_doubt && cn_tournament_replay(&table->hall->tournament, game)) {
+        set_game(table, game);
+        return;
+    }
     const struct cn_chair *loser = losing_chair(table);
     if (loser && (game->forfeit || game->reason == CN_REASON_RESIGN)) {
         game->loser_stderr = cn_job_printable_stderr(&loser->job);
@@ -155,20 +178,23 @@ static void follow_seating(struct cn_table *table, const struct cn_event *event)
     }
 }
 
-static void end_game(struct cn_table *table, uint32_t winner, enum cn_reason reason)
+static void end_game(struct cn_table *table, const struct cn_event *end)
 {
     struct cn_game *game = table->game;
-    game->winner = winner;
-    game->reason = reason;
+    game->winner = end->player;
+    game->reason = end->reason;
     /* The clock of a bot that has gone may run out before its grace does. */
-    if (winner && (reason == CN_REASON_TIME || reason == CN_REASON_ABANDON))
+    if (game->winner && (end->reason == CN_REASON_TIME || end->reason == CN_REASON_ABANDON))
         game->forfeit = losing_chair(table)->is_away ? CN_FORFEIT_ABANDON : CN_FORFEIT_TIME;
+    table->is_in_doubt =
+        game->forfeit == CN_FORFEIT_TIME && end->at_ms - table->flag_falls_ms >= HELD_UP_MS;
     clear(table);
 }
 
 static void follow_play(struct cn_table *table, const struct cn_event *event)
 {
     struct cn_game *game = table->game;
+    if (event->next) table->flag_falls_ms = event->at_ms + event->clocks[event->next == 2];
     switch (event->kind) {
     case CN_EVENT_MOVE:
         if (event->move.ply > game->opening_count)
@@ -181,7 +207,7 @@ static void follow_play(struct cn_table *table, const struct cn_event *event)
         if (event->seat.status != CN_STATUS_OUT)
             table->chairs[event->player == 2].is_away = event->seat.status == CN_STATUS_AWAY;
         break;
-    case CN_EVENT_END: end_game(table, event->player, event->reason); break;
+    case CN_EVENT_END: end_game(table, event); break;
     default: break;
     }
 }

@@ -44,8 +44,10 @@ struct cn_table {
 
     enum cn_table_phase phase;
     struct cn_game *game;
-    char room[32];
-    uint32_t awaited; /* While seating, the seat whose bot was started last. */
+    char room[48];
+    uint32_t awaited;      /* While seating, the seat whose bot was started last. */
+    int64_t flag_falls_ms; /* When the turn's time is up, by the server's clock. */
+    bool is_in_doubt;      /* The game was lost on time while the server was held up. */
 };
 
 /* `table` must be zeroed. As with jobs: open, close, let the loop end, and finish. */

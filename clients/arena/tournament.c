@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { REPLAYS_MAX = 2 };
+
 static uint64_t pairing_count(const struct cn_arena_options *options)
 {
     return options->bot_count * (options->bot_count - 1) / 2;
@@ -118,6 +120,16 @@ void cn_tournament_score(struct cn_tournament *tournament, struct cn_game *game)
     if (!tournament->options->has_sprt || tournament->verdict) return;
     tournament->llr = cn_sprt_llr(&tournament->options->sprt, &tournament->whole_pairs);
     tournament->verdict = cn_sprt_verdict(tournament->llr);
+}
+
+bool cn_tournament_replay(struct cn_tournament *tournament, struct cn_game *game)
+{
+    if (game->replays == REPLAYS_MAX) return false;
+    game->replays++;
+    tournament->replays++;
+    game->moves.size = game->opening_count * sizeof(int64_t);
+    game->forfeit = CN_FORFEIT_NONE;
+    return true;
 }
 
 bool cn_tournament_is_over(const struct cn_tournament *tournament)

@@ -21,6 +21,7 @@ struct cn_game {
     struct cn_game *partner; /* The same opening from the other side, or NULL. */
     uint32_t opening_count;
     struct cn_buffer moves; /* Of int64_t: the columns, from the opening's first. */
+    uint32_t replays;       /* How often it was begun again. */
 
     bool is_scored;
     uint32_t winner;       /* A seat, or 0 for a draw. */
@@ -46,7 +47,7 @@ struct cn_tournament {
     const struct cn_arena_options *options;
     struct cn_standing *standings; /* In the order of the options' bots. */
     struct cn_game **games;
-    uint64_t planned, dealt, scored;
+    uint64_t planned, dealt, scored, replays;
     struct cn_dice dice;
 
     struct cn_pairs whole_pairs; /* The first bot's, for the sequential test. */
@@ -63,6 +64,9 @@ struct cn_game *cn_tournament_deal(struct cn_tournament *tournament);
 
 /* Counts a game that has its winner, reason and forfeit. Games may end in any order. */
 void cn_tournament_score(struct cn_tournament *tournament, struct cn_game *game);
+
+/* Sets an unscored game back to its opening. False if that has been done too often already. */
+bool cn_tournament_replay(struct cn_tournament *tournament, struct cn_game *game);
 
 bool cn_tournament_is_over(const struct cn_tournament *tournament);
 

@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -140,6 +141,10 @@ class Arena:
             except OSError:
                 continue
         return found
+
+    def server(self):
+        pid, = (pid for pid, name in self.descendants().items() if name == "connectn-server")
+        return pid
 
     def await_file(self, pattern):
         eventually(lambda: list(self.folder.glob(pattern)))
@@ -315,12 +320,25 @@ def test_nothing_outlives_an_arena_that_is_killed(arena, kill):
 
 def test_losing_the_server_is_no_bots_loss(arena):
     start_and_hang_in_game_3(arena)
-    server, = (pid for pid, name in arena.descendants().items() if name == "connectn-server")
-    os.kill(server, signal.SIGKILL)
+    os.kill(arena.server(), signal.SIGKILL)
     arena.finish(1)
     results = arena.results()
     assert not results["complete"] and len(results["games"]) == 2
     assert re.search("lost the server|connectn-server stopped", arena.stderr)
+
+
+def test_a_game_lost_on_time_while_the_server_is_held_up_is_played_again(arena):
+    arena.start("--games=1", *clock(3, opening=[3]), a=bot("hang-in-game-1"), b=bot("right"))
+    arena.await_file("hanging")
+    server = arena.server()
+    os.kill(server, signal.SIGSTOP)
+    time.sleep(3.1)
+    os.kill(server, signal.SIGCONT)
+    arena.finish()
+    results = arena.results()
+    assert outcomes(results) == [("b", "win")] and results["replays"] == 1
+    assert results["games"][0]["moves"] == [3, 6, 0, 6, 0, 6, 0, 6]
+    assert "held up: 1." in arena.stdout
 
 
 def install(folder, *names):

@@ -101,10 +101,30 @@ START_TEST(an_opening_is_legal_and_leaves_no_win_in_one)
 }
 END_TEST
 
+START_TEST(a_game_is_begun_again_from_its_opening_but_not_for_ever)
+{
+    struct cn_arena_options options = classic(2, 1);
+    struct cn_tournament tournament;
+    cn_tournament_init(&tournament, &options);
+    struct cn_game *game = cn_tournament_deal(&tournament);
+    for (int attempt = 1; attempt <= 3; attempt++) {
+        cn_buffer_add(&game->moves, &(int64_t){3}, sizeof(int64_t));
+        game->forfeit = CN_FORFEIT_TIME;
+        bool stands = attempt == 3;
+        ck_assert(cn_tournament_replay(&tournament, game) == !stands);
+        ck_assert_uint_eq(cn_game_move_count(game), stands ? 5 : 4);
+        ck_assert_int_eq(game->forfeit, stands ? CN_FORFEIT_TIME : CN_FORFEIT_NONE);
+    }
+    ck_assert_uint_eq(tournament.replays, 2);
+    cn_tournament_finish(&tournament);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_two_bots_meet_as_often_as_asked_from_both_sides, 1, 6);
     tcase_add_test(tests, games_are_paired_by_opening_in_whatever_order_they_end);
+    tcase_add_test(tests, a_game_is_begun_again_from_its_opening_but_not_for_ever);
     tcase_add_loop_test(tests, an_opening_is_legal_and_leaves_no_win_in_one, 0,
                         CN_COUNT_OF(boards));
 }

@@ -23,7 +23,7 @@ BOTS = {
     "Kaggle agent": [sys.executable, "-m", "connectn", f"{HERE}/agent.py"],
 }
 HEADINGS = ["Bots", "Games", "At a time", "Games a second", "Moves a game", "CPU a game",
-            "CPU of two bare starts", "Lost on time", "Other forfeits"]
+            "CPU of two bare starts", "Lost on time", "Other forfeits", "Begun again"]
 
 
 class Cost(NamedTuple):
@@ -55,15 +55,16 @@ def measure(name: str, games: int, concurrency: int) -> int:
         cost = cost_of([f"{BUILD}/clients/arena/connectn-arena", f"--bot=a={command}",
                         f"--bot=b={command}", f"--games={games}", f"--concurrency={concurrency}",
                         '--rules={"clock":{"per_move":0.1}}', f"--json={file.name}"])
-        played = json.load(file)["games"]
+        results = json.load(file)
 
+    played = results["games"]
     reasons = [game["reason"] for game in played]
     forfeits = sum(reason not in ("win", "full") for reason in reasons)
     moves = sum(len(game["moves"]) - game["opening_moves"] for game in played)
     late = reasons.count("time")
     print_row([name, f"{len(played):,}", str(concurrency), f"{games / cost.seconds:.0f}",
                f"{moves / games:.0f}", f"{1000 * cost.cpu_seconds / games:.1f} ms",
-               f"{1000 * floor:.1f} ms", str(late), str(forfeits - late)])
+               f"{1000 * floor:.1f} ms", str(late), str(forfeits - late), str(results["replays"])])
     return forfeits
 
 
