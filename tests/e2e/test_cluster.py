@@ -2,6 +2,7 @@
 import itertools
 import re
 import shutil
+import signal
 
 import pytest
 
@@ -200,6 +201,26 @@ def test_a_node_that_was_taken_for_dead_does_no_harm(cluster):
     assert ann_again.ok("insert", col=0)["ply"] == 1
     watcher.expect("move", col=0)
     assert kinds(watcher.replay(ann.record))[-3:] == ["away", "back", "move"]
+
+
+def test_a_reply_that_waited_through_a_lapse_raises_no_false_alarm(cluster, redis):
+    sleeper = cluster.nodes[0]
+    ann, bob = start_match(cluster)
+    with stopped(redis):
+        ann.send("insert", col=0)
+        sleeper.connect().quiet()
+        sleeper.process.send_signal(signal.SIGSTOP)
+    with stopped(sleeper):
+        bob.until("player", player=1, status="away")
+    ann.read_to_end()
+
+    def lease():
+        return redis_cli(redis, "ZSCORE", KEY + "leases", 3)
+
+    first = lease()
+    eventually(lambda: lease() != first)
+    sleeper.stop()
+    assert "backwards" not in sleeper.stderr
 
 
 def test_without_redis_nodes_refuse_and_then_recover(cluster, redis):

@@ -184,7 +184,7 @@ def test_nothing_is_lost_through_faults(running):
             member.join()
 
     assert not any(member.failure for member in members)
-    assert not any("backwards" in node.stderr for node in nodes)
+    assert [line for node in nodes for line in node.stderr.split("\n") if "backwards" in line] == []
     eventually(lambda: nodes[0].connect().ask("rooms")["type"] == "rooms")
     moves = sum(check_log(group, nodes[0].connect().replay(group[0].record))
                 for group in rooms.values())

@@ -35,7 +35,8 @@ struct redis_node {
     int64_t paused_until_ms; /* The end of the latest pause that the lobby has been told of. */
 
     struct redis_batch batch;
-    uint64_t batch_number, acknowledged;
+    uint64_t batch_number;
+    uint64_t acknowledged; /* The last batch that was answered under this node's present number. */
     int64_t batch_pause_ms, next_batch_pause_ms; /* That, before any of a batch was decided. */
     unsigned void_replies;                       /* Still to come, for batches that lapsed. */
     bool is_batch_sent;

@@ -103,6 +103,7 @@ void node_void_batch(struct redis_node *node)
     node->void_replies += node->is_batch_sent;
     node->is_batch_sent = false;
     node->batch.items = NULL;
+    node->acknowledged = 0;
     node->early_news.size = 0;
 }
 

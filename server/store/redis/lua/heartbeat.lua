@@ -37,7 +37,7 @@ local function renew_lease()
     if not is_known then
         newest = call('HINCRBY', CLUSTER, 'newest_node', 1)
         node = tostring(newest)
-        call('HSET', NODE .. node, 'channel', channel, 'batch', acknowledged)
+        call('HSET', NODE .. node, 'channel', channel, 'batch', 0)
     end
     call('ZADD', LEASES, now_ms + LEASE_MS, node)
     return went_back
