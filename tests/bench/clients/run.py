@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """The CPU time that each client spends on a move and on starting, beside a bare socket loop."""
+import argparse
 import itertools
 import json
 import os
@@ -10,7 +11,7 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rig.processes import BUILD, SOURCE, Failure, call, run_suite, scratch_folder, serve
+from rig.processes import BUILD, SOURCE, Failure, run_suite, scratch_folder, serve
 from rig.tables import print_head, print_row
 from rig.targets import connectn_program
 
@@ -33,27 +34,22 @@ class Client(NamedTuple):
 
 
 START = Case("Start to exit", {"n": 1, "rows": 6, "cols": 7}, 1, 1, repeats=15)
-# No run is ever long enough, so each game has a known number of moves.
-CASES = [Case("A move, 6 by 7", {"n": 7, "rows": 6, "cols": 7}, 200, 42),
-         Case("A move, one game of 20,000", {"n": 1_000_000, "max_moves": 20_000}, 1, 20_000)]
 ROOMS = (f"room{number}" for number in itertools.count())
+CLIENTS = [
+    Client("Bare C", [BUILD / "tests/bench/clients/bare"], "Bare C"),
+    Client("C library", [BUILD / "tests/bench/clients/library"], "Bare C"),
+    Client("Bare Python", [sys.executable, HERE / "bare.py"], "Bare Python"),
+    Client("Python package", [sys.executable, HERE / "package.py"], "Bare Python"),
+    Client("Kaggle runner", [sys.executable, "-m", "connectn", HERE / "agent.py", "--games"],
+           "Bare Python", needs_rows=True),
+]
 
 
-def compile_clients(folder: Path) -> list[Client]:
-    libraries = [BUILD / "clients/c/libconnectn-client.so", BUILD / "core/libconnectn.so"]
-    linking = [f"-I{SOURCE}/clients/c", f"-I{SOURCE}/core", *map(str, libraries),
-               *(f"-Wl,-rpath,{library.parent}" for library in libraries)]
-    for name, flags in (("bare", []), ("library", linking)):
-        call("cc", "-O2", HERE / f"{name}.c", "-o", folder / name, *flags)
-    python = sys.executable
-    return [
-        Client("Bare C", [folder / "bare"], "Bare C"),
-        Client("C library", [folder / "library"], "Bare C"),
-        Client("Bare Python", [python, HERE / "bare.py"], "Bare Python"),
-        Client("Python package", [python, HERE / "package.py"], "Bare Python"),
-        Client("Kaggle runner", [python, "-m", "connectn", HERE / "agent.py", "--games"],
-               "Bare Python", needs_rows=True),
-    ]
+def cases_of(moves: int) -> list[Case]:
+    """No run is ever long enough, so each game has a known number of moves."""
+    endless = {"n": 1_000_000, "max_moves": moves}
+    return [Case("A move, 6 by 7", {"n": 7, "rows": 6, "cols": 7}, max(moves // 42, 1), 42),
+            Case(f"A move, one game of {moves:,}", endless, 1, moves)]
 
 
 def cpu_seconds(process: subprocess.Popen[bytes]) -> float:
@@ -84,23 +80,23 @@ def self_play(client: Client, case: Case, port: int, cache: Path) -> float:
     return sum(map(cpu_seconds, bots))
 
 
-def measure(client: Client, port: int, cache: Path) -> dict[str, float]:
+def measure(client: Client, cases: list[Case], port: int, cache: Path) -> dict[str, float]:
     """Milliseconds for a process, and microseconds for each of its own moves."""
     def median(case: Case) -> float:
         return statistics.median(self_play(client, case, port, cache) for _ in range(case.repeats))
 
     start = median(START)
     figures = {START.name: start / 2 * 1e3}
-    for case in CASES:
+    for case in cases:
         if "rows" in case.rules or not client.needs_rows:
             figures[case.name] = (median(case) - start) / (case.games * case.moves) * 1e6
     return figures
 
 
-def print_table(clients: list[Client], figures: dict[str, dict[str, float]]) -> None:
-    columns = [START, *CASES]
+def print_table(cases: list[Case], figures: dict[str, dict[str, float]]) -> None:
+    columns = [START, *cases]
     print_head("CPU time of each client", ["Client", *(case.name for case in columns)])
-    for client in clients:
+    for client in CLIENTS:
         cells = []
         for case in columns:
             figure = figures[client.name].get(case.name)
@@ -112,10 +108,12 @@ def print_table(clients: list[Client], figures: dict[str, dict[str, float]]) -> 
 
 
 def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--moves", type=int, default=20_000, help="in each run")
+    cases = cases_of(parser.parse_args().moves)
     with scratch_folder() as folder, serve(connectn_program("--no-store")) as server:
-        clients = compile_clients(folder)
-        figures = {client.name: measure(client, server.port, folder) for client in clients}
-    print_table(clients, figures)
+        figures = {each.name: measure(each, cases, server.port, folder) for each in CLIENTS}
+    print_table(cases, figures)
     return True
 
 

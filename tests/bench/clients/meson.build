@@ -1,0 +1,2 @@
+executable('bare', 'bare.c')
+executable('library', 'library.c', dependencies: users_dep)
