@@ -1,11 +1,11 @@
 """libconnectn: installed and used as its manual shows, and held to published counts."""
-import json
 import os
 import re
 import subprocess
 
 import pytest
 
+from installation import compiler, install
 from paths import BUILD, DATA, SOURCE, needs_data
 
 POSITIONS_MAX = 2_000_000  # What takes about a second.
@@ -16,38 +16,24 @@ def output(*command, **options):
                           **options).stdout
 
 
-def introspect(topic):
-    return json.loads((BUILD / "meson-info" / f"intro-{topic}.json").read_text())
-
-
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     root = tmp_path_factory.mktemp("root")
-    output("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", root)
+    install(root)
     return root
 
 
 @pytest.mark.parametrize("language, standard", [("c", "c11"), ("c++", "c++11")])
-def test_the_manuals_example_builds_with_pkg_config(installed, tmp_path, language, standard):
+def test_the_manuals_example_builds_with_pkg_config(tmp_path, language, standard):
     manual = (SOURCE / "docs" / "library.md").read_text()
     code, printed = re.search(r"```c\n(.*?)```.*?```text\n(.*?)```", manual, re.S).groups()
-    folder = next(installed.rglob("connectn.pc")).parent
-    env = dict(os.environ, PKG_CONFIG_PATH=str(folder), PKG_CONFIG_SYSROOT_DIR=str(installed),
-               LD_LIBRARY_PATH=str(folder.parent))
+    env = {**os.environ, **install(tmp_path / "root")}
     flags = output("pkg-config", "--cflags", "--libs", "connectn", env=env).split()
-
-    # A sanitized library needs the runtime of the compiler that built it.
-    library = next(target for target in introspect("targets") if target["name"] == "connectn")
-    compiler = library["target_sources"][0]["compiler"]
-    sanitizers = next(o["value"] for o in introspect("buildoptions") if o["name"] == "b_sanitize")
-    sanitizers = sanitizers if isinstance(sanitizers, str) else ",".join(sanitizers)
-    if sanitizers not in ("", "none"):
-        flags.append(f"-fsanitize={sanitizers}")
     if language == "c++":
         flags.append("-lstdc++")  # Which the C driver leaves out.
 
     example = tmp_path / "example"
-    output(*compiler, "-x", language, f"-std={standard}", "-Wall", "-Wextra", "-Wpedantic",
+    output(*compiler(), "-x", language, f"-std={standard}", "-Wall", "-Wextra", "-Wpedantic",
            "-Werror", "-", "-o", example, *flags, input=code)
     assert output(example, env=env) == printed
 
