@@ -94,11 +94,11 @@ static const struct argp_option flags[] = {
 
 const char *argp_program_version = "connectn-server " CN_VERSION;
 
-static const char *flag_name(int key)
+static const struct argp_option *find_flag(int key)
 {
-    const struct argp_option *flag = flags;
-    while (flag->key != key) flag++;
-    return flag->name;
+    for (size_t i = 0; i < CN_COUNT_OF(flags); i++)
+        if (flags[i].name && flags[i].key == key) return &flags[i];
+    return NULL;
 }
 
 static size_t read_whole(struct argp_state *state, int key, const char *text, int min, int max)
@@ -106,8 +106,8 @@ static size_t read_whole(struct argp_state *state, int key, const char *text, in
     const char *fault;
     long long number = strtonum(text, min, max, &fault);
     if (fault)
-        argp_error(state, "--%s must be a whole number from %d to %d, not %s", flag_name(key), min,
-                   max, cn_text_quote(text).text);
+        argp_error(state, "--%s must be a whole number from %d to %d, not %s", find_flag(key)->name,
+                   min, max, cn_text_quote(text).text);
     return (size_t)number;
 }
 
@@ -201,8 +201,8 @@ static error_t take_option(int key, char *text, struct argp_state *state)
 {
     struct options *options = state->input;
     struct limits *limits = &options->limits;
-    if (key >= OPTION_HOST && key <= OPTION_NO_LIMITS && text && !*text)
-        argp_error(state, "--%s needs a value", flag_name(key));
+    const struct argp_option *flag = find_flag(key);
+    if (flag && flag->arg && !*text) argp_error(state, "--%s needs a value", flag->name);
 
     switch (key) {
     case OPTION_HOST: options->host = text; break;

@@ -151,34 +151,50 @@ static bool reaches(size_t used, double fraction, size_t limit)
     return (double)used >= fraction * (double)limit;
 }
 
-static enum cn_error check_share(const struct context *context, const struct account *account,
-                                 enum demand demand, size_t growth_bytes)
+static bool has_share(const struct context *context, const struct account *account)
+{
+    return account && !context->limits.lifted;
+}
+
+static enum cn_error check_rooms(const struct context *context, const struct account *account)
 {
     /* A small limit on rooms is a host's deliberate one, and a single user may fill it. */
     enum { ROOMS_ALWAYS_ALLOWED = 1000 };
-    const struct limits *limits = &context->limits;
-    if (demand == DEMAND_NEW_ROOM && account->usage.rooms >= ROOMS_ALWAYS_ALLOWED &&
-        reaches(account->usage.rooms, ADDRESS_SHARE, limits->rooms))
+    if (context->usage.rooms >= context->limits.rooms) return CN_ERR_TOO_MANY_ROOMS;
+    if (has_share(context, account) && account->usage.rooms >= ROOMS_ALWAYS_ALLOWED &&
+        reaches(account->usage.rooms, ADDRESS_SHARE, context->limits.rooms))
         return CN_ERR_ADDRESS_ROOMS;
+    return CN_OK;
+}
+
+static enum cn_error check_disk(const struct context *context, const struct account *account,
+                                enum demand demand)
+{
     double fraction = fullness_max[demand];
-    if (reaches(account->usage.memory_bytes + growth_bytes, ADDRESS_SHARE * fraction,
-                limits->memory_bytes))
-        return CN_ERR_ADDRESS_MEMORY;
-    if (account->disk_repaid_at_ms - (double)context->now_ms >= fraction * CN_WEEK_MS)
+    if (reaches(context->disk_bytes, fraction, context->limits.disk_bytes)) return CN_ERR_DISK_FULL;
+    if (has_share(context, account) &&
+        account->disk_repaid_at_ms - (double)context->now_ms >= fraction * CN_WEEK_MS)
         return CN_ERR_ADDRESS_DISK;
+    return CN_OK;
+}
+
+enum cn_error limits_check_memory(const struct context *context, const struct account *account,
+                                  enum demand demand, size_t growth_bytes)
+{
+    double fraction = fullness_max[demand];
+    size_t limit = context->limits.memory_bytes;
+    if (reaches(context->usage.memory_bytes + growth_bytes, fraction, limit))
+        return CN_ERR_MEMORY_FULL;
+    if (has_share(context, account) &&
+        reaches(account->usage.memory_bytes + growth_bytes, ADDRESS_SHARE * fraction, limit))
+        return CN_ERR_ADDRESS_MEMORY;
     return CN_OK;
 }
 
 enum cn_error limits_check_demand(const struct context *context, const struct account *account,
                                   enum demand demand, size_t growth_bytes)
 {
-    const struct limits *limits = &context->limits;
-    if (demand == DEMAND_NEW_ROOM && context->usage.rooms >= limits->rooms)
-        return CN_ERR_TOO_MANY_ROOMS;
-    if (reaches(context->usage.memory_bytes + growth_bytes, fullness_max[demand],
-                limits->memory_bytes))
-        return CN_ERR_MEMORY_FULL;
-    if (reaches(context->disk_bytes, fullness_max[demand], limits->disk_bytes))
-        return CN_ERR_DISK_FULL;
-    return account && !limits->lifted ? check_share(context, account, demand, growth_bytes) : CN_OK;
+    enum cn_error error = demand == DEMAND_NEW_ROOM ? check_rooms(context, account) : CN_OK;
+    if (!error) error = limits_check_memory(context, account, demand, growth_bytes);
+    return error ? error : check_disk(context, account, demand);
 }

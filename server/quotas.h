@@ -75,7 +75,10 @@ enum demand { DEMAND_NEW_ROOM, DEMAND_LARGE_ROOM, DEMAND_SMALL_ROOM };
 
 enum cn_error limits_check_connection(const struct context *context, const struct account *account);
 
-/* `growth_bytes` is how much more memory meeting the demand may take. */
+/* `growth_bytes` is how much more memory meeting the demand may take. The first is for what
+ * is never stored. */
+enum cn_error limits_check_memory(const struct context *context, const struct account *account,
+                                  enum demand demand, size_t growth_bytes);
 enum cn_error limits_check_demand(const struct context *context, const struct account *account,
                                   enum demand demand, size_t growth_bytes);
 #endif

@@ -142,6 +142,16 @@ enum cn_error table_check_space(const struct table *table)
                                table->counted_bytes);
 }
 
+enum cn_error table_admit_return(struct table *table)
+{
+    enum { RETURNS_PER_SEAT = 20 };
+    enum cn_error error = table_check_space(table);
+    if (table->returns_without_space >= RETURNS_PER_SEAT * table->room.seat_count && error)
+        return error;
+    table->returns_without_space = error ? table->returns_without_space + 1 : 0;
+    return CN_OK;
+}
+
 static void apply_pauses(const struct table *table, struct cn_room *room)
 {
     if (room->seq) cn_room_pause(room, 0, table->imported_at_ms);

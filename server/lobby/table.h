@@ -50,6 +50,7 @@ struct table {
 
     struct account *maker; /* Pays for the room. NULL if it was made elsewhere, or long ago. */
     bool is_counted;
+    uint32_t returns_without_space;
     size_t counted_bytes, counted_log_bytes;
     struct timer deadline;
     int64_t lost_at_ms; /* When a member was last lost, or 0 if the last to go chose to. */
@@ -91,6 +92,9 @@ bool table_honours(const struct table *table, uint32_t player, uint64_t ticket);
 
 /* Whether there is space for the room to grow. */
 enum cn_error table_check_space(const struct table *table);
+
+/* The same for a player who comes back. Each may do so a few times even with no space. */
+enum cn_error table_admit_return(struct table *table);
 
 /* The room as members may know it: as of `durable`. Valid until the table next changes. */
 const struct cn_room *table_durable_room(struct table *table);

@@ -174,6 +174,7 @@ int64_t hub_turn(struct hub *hub)
     serve_backlog(hub);
     lobby_turn(lobby);
     serve_writers(hub);
+    lobby_turn(lobby); /* A room that members have just read to its end no longer counts. */
     if (hub->is_draining && !lobby->is_stopped && (lobby_is_settled(lobby) || lobby->is_failing))
         dismiss_all(&hub->drain_deadline);
 

@@ -18,7 +18,7 @@ static bool has_space_for_replies(const struct session *session)
 {
     size_t bytes = session->outbox.bytes;
     if (bytes < REPLY_BYTES_SHORT_MAX) return true;
-    return bytes < REPLY_BYTES_MAX && limits_check_demand(session->hub->context, session->account,
+    return bytes < REPLY_BYTES_MAX && limits_check_memory(session->hub->context, session->account,
                                                           DEMAND_LARGE_ROOM, 0) == CN_OK;
 }
 

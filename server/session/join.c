@@ -89,16 +89,24 @@ static bool check_token(struct join *join, const struct cn_room *room)
     return join->player || cn_refuse(&join->refusal, CN_ERR_BAD_TOKEN);
 }
 
+static enum cn_error check_place(const struct join *join)
+{
+    const struct task *task = join->task;
+    struct table *table = join->command.table;
+    if (task->request.token) return table_admit_return(table);
+    if (task->request.spectate)
+        return limits_check_memory(table->lobby->context, task->session->account, DEMAND_LARGE_ROOM,
+                                   0);
+    return cn_referee_free_seat(&table->room) ? table_check_space(table) : CN_ERR_ROOM_FULL;
+}
+
 static bool admit(struct join *join, const struct cn_room *room)
 {
     const struct cn_request *request = &join->task->request;
     if (!(request->token ? check_token(join, room) : check_password(join, &room->charter)))
         return false;
     if (!cn_rules_agree(&request->asked, &room->charter.rules, &join->refusal)) return false;
-    if (request->token || request->spectate) return true;
-
-    enum cn_error error =
-        cn_referee_free_seat(room) ? table_check_space(join->command.table) : CN_ERR_ROOM_FULL;
+    enum cn_error error = check_place(join);
     return !error || cn_refuse(&join->refusal, error);
 }
 
@@ -272,8 +280,7 @@ static void on_matched_now(struct store_query *query)
 static void find_match(struct join *join)
 {
     struct lobby *lobby = &join->task->session->hub->lobby;
-    const struct cn_rules *rules = &join->task->request.asked.rules;
-    uint32_t seats = rules->mode == CN_MODE_OPEN ? CN_OPEN_SEATS_MAX : rules->seats;
+    uint32_t seats = join->task->request.asked.rules.seats;
     bool is_shared = lobby->is_shared;
     /* A loop where answers come at once, since a session may be in thousands of these rooms. */
     do {

@@ -193,3 +193,29 @@ def test_short_of_disk_games_in_play_come_before_new_rooms(running):
     assert "disk" in fill_until_new_rooms_are_refused(server)
     play([bob, ann], 0, 1)
     assert server.connect().join("r", token=ann.token).player == 1
+
+
+@single_node
+def test_coming_back_again_and_again_cannot_grow_a_room_past_the_limit(start_server):
+    server = start_server("--max-memory", 1, "--no-limits")
+    ann = server.connect().join("r", rules=OPEN)
+    while ann.ask("insert", col=0)["type"] == "ok":
+        ann.send_raw(encode("insert", col=0) * 1000)
+    comeback = {"room": "r", "token": ann.token, "since": ann.seq}
+    for _ in range(20):
+        server.connect().join(**comeback)
+    assert "memory" in server.connect().refused("server_full", "join", **comeback)
+
+
+@single_node
+def test_spectators_cannot_pass_the_memory_limit(start_server):
+    server = start_server("--max-memory", 1)
+    host = server.connect()
+    for number in range(50):
+        host.join(f"r{number}")
+    for _ in range(100):
+        watcher = server.connect()
+        replies = [watcher.ask("join", room=f"r{number}", spectate=True) for number in range(50)]
+        if replies[-1]["type"] == "error":
+            break
+    assert "memory" in check(replies[-1], "error", code="server_full")["message"]
