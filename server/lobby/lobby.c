@@ -92,6 +92,7 @@ static void on_committed(void *listener)
     struct context *context = lobby->context;
     histogram_add(&context->metrics.commit_time, context->read_clock_us() - lobby->commit_began_us);
     lobby->is_committing = lobby->commit_is_overdue = false;
+    lobby->commits_done++;
     update_health(lobby);
 
     size_t count;

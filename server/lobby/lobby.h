@@ -30,6 +30,7 @@ struct lobby {
     STAILQ_HEAD(, table) touched, awaiting_batch;
     struct cn_buffer batch; /* Of struct store_item. */
     bool is_committing;
+    uint64_t commits_done;
     int64_t commit_began_us;
     size_t unsent_bytes;
 

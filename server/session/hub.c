@@ -71,7 +71,7 @@ static void on_began_failing(struct lobby *lobby)
     struct hub *hub = CN_CONTAINER_OF(lobby, struct hub, lobby);
     struct session *session;
     TAILQ_FOREACH (session, &hub->sessions, hub_link)
-        if (session->outbox.answer_count) hub_queue_output(session, URGENCY_PROMPT);
+        if (!TAILQ_EMPTY(&session->outbox.replies)) hub_queue_output(session, URGENCY_PROMPT);
 }
 
 static void dismiss_all(struct timer *timer)
@@ -140,16 +140,29 @@ static void flush(struct session *session, int64_t *bytes_left)
     *bytes_left -= (int64_t)used;
 }
 
+/* While a commit runs, more lines are on their way to share a write. Waiting for the store is not
+ * being idle, so it buys the unhurried no extra turns. */
+static bool can_serve_unhurried(const struct hub *hub)
+{
+    return !hub->lobby.is_committing || hub->commits_seen != hub->lobby.commits_done;
+}
+
+static int64_t overdue_at_ms(const struct session *session)
+{
+    return session->queued_at_ms + UNHURRIED_MS_MAX;
+}
+
 static void serve_writers(struct hub *hub)
 {
     int64_t bytes_left = BYTES_PER_TURN;
     struct session *session;
     while ((session = TAILQ_FIRST(&hub->writers[URGENCY_PROMPT]))) flush(session, &bytes_left);
 
-    int64_t overdue_ms = hub->context->now_ms - UNHURRIED_MS_MAX;
-    for (int writes = 0; (session = TAILQ_FIRST(&hub->writers[URGENCY_SOON])); writes++) {
-        bool has_time = writes < UNHURRIED_WRITES_PER_TURN && bytes_left > 0;
-        if (!has_time && session->queued_at_ms > overdue_ms) break;
+    int writes_left = can_serve_unhurried(hub) ? UNHURRIED_WRITES_PER_TURN : 0;
+    hub->commits_seen = hub->lobby.commits_done;
+    for (; (session = TAILQ_FIRST(&hub->writers[URGENCY_SOON])); writes_left--) {
+        bool has_time = writes_left > 0 && bytes_left > 0;
+        if (!has_time && overdue_at_ms(session) > hub->context->now_ms) break;
         flush(session, &bytes_left);
     }
 
@@ -158,11 +171,15 @@ static void serve_writers(struct hub *hub)
         flush(session, &bytes_left);
 }
 
-static bool has_work(const struct hub *hub)
+static int64_t next_turn_ms(struct hub *hub)
 {
-    for (int urgency = URGENCY_BULK; urgency < URGENCY_COUNT; urgency++)
-        if (!TAILQ_EMPTY(&hub->writers[urgency])) return true;
-    return can_resume_input(hub) || lobby_has_work(&hub->lobby);
+    const struct session *unhurried = TAILQ_FIRST(&hub->writers[URGENCY_SOON]);
+    if (!TAILQ_EMPTY(&hub->writers[URGENCY_PROMPT]) || !TAILQ_EMPTY(&hub->writers[URGENCY_BULK]) ||
+        (unhurried && can_serve_unhurried(hub)) || can_resume_input(hub) ||
+        lobby_has_work(&hub->lobby))
+        return hub->context->now_ms;
+    int64_t due_ms = timers_next_ms(&hub->context->timers);
+    return unhurried ? CN_MIN(due_ms, overdue_at_ms(unhurried)) : due_ms;
 }
 
 int64_t hub_turn(struct hub *hub)
@@ -178,8 +195,7 @@ int64_t hub_turn(struct hub *hub)
     if (hub->is_draining && !lobby->is_stopped && (lobby_is_settled(lobby) || lobby->is_failing))
         dismiss_all(&hub->drain_deadline);
 
-    if (has_work(hub)) return 0;
-    int64_t due_ms = timers_next_ms(&context->timers);
+    int64_t due_ms = next_turn_ms(hub);
     return due_ms == CN_NEVER ? -1 : CN_MAX(due_ms - context->now_ms, 0);
 }
 

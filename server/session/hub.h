@@ -29,7 +29,8 @@ struct hub {
     struct sessions sessions;
     struct sessions backlog; /* Those with input that there was no time for. */
     struct sessions writers[URGENCY_COUNT];
-    int64_t effort_left; /* For requests in this turn of the loop. An insert takes 1. */
+    int64_t effort_left;   /* For requests in this turn of the loop. An insert takes 1. */
+    uint64_t commits_seen; /* By the last turn. */
 
     struct cn_buffer output, reply; /* Scratch space. */
     struct line_cache *lines;

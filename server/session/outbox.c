@@ -60,6 +60,18 @@ struct reply *outbox_reserve(struct session *session, struct task *task)
     return reply;
 }
 
+static bool is_ready(const struct session *session, const struct reply *reply)
+{
+    if (has_task(reply)) return false;
+    const struct member *member = reply->member;
+    if (reply->gate == GATE_NONE || member->state == MEMBER_GONE) return true;
+
+    bool is_durable = member->guest.table->durable.seq >= reply->seq;
+    if (reply->gate == GATE_DURABLE) return is_durable || member->eviction;
+    return member->cursor.seq >= reply->seq ||
+           (reply->gate == GATE_POLITE && !is_durable && session->hub->lobby.is_failing);
+}
+
 /* A flood of moves that want no reply needs only one place. */
 static bool merge_back(struct reply *reply, const struct member *member, uint64_t seq)
 {
@@ -86,25 +98,18 @@ void outbox_settle(struct session *session, struct reply *reply, struct cn_span 
         count_bytes(session, reply->size);
         session->hub->effort_left -= reply->size / REPLY_BYTES_PER_EFFORT;
     }
-    hub_queue_output(session, session->outbox.answer_count ? URGENCY_PROMPT : URGENCY_SOON);
+    /* A silent reply that is not ready will be seen to along with the news that it waits for. */
+    const struct reply *first = TAILQ_FIRST(&session->outbox.replies);
+    if (session->outbox.answer_count)
+        hub_queue_output(session, URGENCY_PROMPT);
+    else if (!first || is_ready(session, first))
+        hub_queue_output(session, URGENCY_SOON);
 }
 
 void outbox_add(struct session *session, struct cn_span text, enum gate gate, struct member *member,
                 uint64_t seq)
 {
     outbox_settle(session, outbox_reserve(session, NULL), text, gate, member, seq);
-}
-
-static bool is_ready(const struct session *session, const struct reply *reply)
-{
-    if (has_task(reply)) return false;
-    const struct member *member = reply->member;
-    if (reply->gate == GATE_NONE || member->state == MEMBER_GONE) return true;
-
-    bool is_durable = member->guest.table->durable.seq >= reply->seq;
-    if (reply->gate == GATE_DURABLE) return is_durable || member->eviction;
-    return member->cursor.seq >= reply->seq ||
-           (reply->gate == GATE_POLITE && !is_durable && session->hub->lobby.is_failing);
 }
 
 /* Returns how many events it sent. At their end, the reply becomes the task's answer. */
