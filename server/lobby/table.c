@@ -441,6 +441,7 @@ static bool take_stored(struct table *table, struct cn_span bytes)
     bool is_sound = cn_room_load(&table->room, &table->log, bytes.data, bytes.size);
     if (table->room.seq) table_count_room(table, NULL);
     table->counted_log_bytes = table->log.bytes.size;
+    table->has_seats_to_check = true; /* News of a seat can come after news of its node's end. */
     advance_durable(table, cn_log_end(&table->log), 0);
     return is_sound;
 }
@@ -459,7 +460,6 @@ static void take_fetched(struct table *table, const struct store_item *item)
 
     apply_pauses(table, &table->room); /* Only now: each is applied once, to the latest turn. */
     table->is_catching_up = false;
-    table->has_seats_to_check = true;
     struct command *command;
     STAILQ_FOREACH (command, &table->commands, link) run_command(table, command);
 }
@@ -501,6 +501,6 @@ bool table_restore(struct table *table, struct cn_span log)
         return false;
     }
     table->lost_at_ms = context_of(table)->now_ms;
-    table->has_seats_to_check = table->listing_changed = true;
+    table->listing_changed = true;
     return true;
 }
