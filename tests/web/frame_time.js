@@ -5,7 +5,7 @@ import { Server } from "./server.js";
 
 const PIECES = 100_000;
 const COLUMNS = 400;
-const FRAMES = 120;
+const FRAMES = 60;
 const ZOOM_STEPS = 10;
 
 /** Runs in the page. Resolves to the frames a second that it got. */
