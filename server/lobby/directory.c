@@ -11,6 +11,12 @@ struct queue_key {
     char text[sizeof(struct hex_id) + sizeof(struct room_name)];
 };
 
+struct queue_place {
+    struct index_node node;
+    struct table *table;
+    struct queue_key key;
+};
+
 static struct queue_key queue_key(const char *queue, const char *name)
 {
     struct queue_key key;
@@ -20,9 +26,10 @@ static struct queue_key queue_key(const char *queue, const char *name)
 
 static void leave_queue(struct directory *directory, struct table *table)
 {
-    const char *key = table->in_queue.key;
-    index_remove(&directory->queues, &table->in_queue);
-    free((void *)key);
+    if (!table->in_queue) return;
+    index_remove(&directory->queues, &table->in_queue->node);
+    free(table->in_queue);
+    table->in_queue = NULL;
 }
 
 void directory_add(struct directory *directory, struct table *table)
@@ -52,9 +59,10 @@ void directory_update(struct directory *directory, struct table *table)
 
     if (!store_is_queued(room)) {
         leave_queue(directory, table);
-    } else if (!table->in_queue.key) {
+    } else if (!table->in_queue) {
         struct queue_key key = queue_key(store_queue_name(&room->charter.rules).text, table->name);
-        index_add(&directory->queues, &table->in_queue, cn_clone_text(key.text));
+        table->in_queue = CN_NEW(struct queue_place, .table = table, .key = key);
+        index_add(&directory->queues, &table->in_queue->node, table->in_queue->key.text);
     }
 }
 
@@ -81,7 +89,7 @@ struct table *directory_next_queued(struct directory *directory, const char *que
 {
     struct index_node *node = index_after(&directory->queues, queue_key(queue, after_name).text);
     if (!node || strncmp(node->key, queue, strlen(queue)) != 0) return NULL;
-    return CN_CONTAINER_OF(node, struct table, in_queue);
+    return CN_CONTAINER_OF(node, struct queue_place, node)->table;
 }
 
 void directory_list(struct directory *directory, const char *after_name, uint32_t limit,

@@ -59,7 +59,7 @@ struct table {
 
     /* For a shared store. */
     STAILQ_HEAD(, command) commands; /* Not yet final. */
-    size_t command_count, commands_sent;
+    uint32_t command_count, commands_sent;
     size_t heard_size;      /* The log is known to be this long. */
     int64_t imported_at_ms; /* Its clocks and graces started afresh then. */
     bool is_catching_up;
@@ -68,7 +68,8 @@ struct table {
     bool has_seats_to_check;
 
     struct cn_room room; /* Zeroed until it is made or fetched. */
-    struct index_node by_name, by_record, in_listing, in_queue;
+    struct index_node by_name, by_record, in_listing;
+    struct queue_place *in_queue; /* NULL unless it waits for matchmade players. */
     char name[];
 };
 

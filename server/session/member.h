@@ -21,9 +21,8 @@ struct member {
     uint64_t past_seq; /* Events up to this one were before it joined. */
     uint64_t last_seq; /* UINT64_MAX until it has left. */
     enum cn_error eviction;
-    bool made_room;
-    bool has_news;
-    uint32_t references;
+    uint32_t references : 30;
+    bool made_room : 1, has_news : 1;
     char *spectator_name; /* Or NULL. */
     struct allowance chats, offers;
     void *voice_state; /* One block, or NULL. It is freed with the member. */

@@ -35,18 +35,18 @@ struct session {
     struct cn_buffer unread;
     size_t unread_used;
     bool gets_messages, is_reading, has_input_ended, is_in_backlog;
-    enum session_wait wait;
     bool awaits_replies; /* For the voice, and besides any other wait. */
-    struct task *held_task;
+    enum session_wait wait;
     uint32_t unconfirmed; /* Commands that another node could still overturn. */
+    struct task *held_task;
 
     TAILQ_HEAD(, member) members;
     struct index rooms;
-    uint32_t room_count;
     struct match_cursor *match_cursor;
+    uint32_t room_count;
 
-    struct outbox outbox;
     enum urgency urgency;
+    struct outbox outbox;
     int64_t queued_at_ms;
     int64_t blocked_since_ms; /* 0 unless the peer is behind in reading. */
 

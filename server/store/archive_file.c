@@ -26,8 +26,10 @@ static const char schema[] =
     "CREATE TABLE pages (id INTEGER PRIMARY KEY, bytes BLOB NOT NULL);";
 
 /* Debian's default for secure_delete would write each journal page a second time. The size limit
- * takes back what the WAL grew by during a backup. */
+ * takes back what the WAL grew by during a backup. Writes go to the ends of tables, so a small
+ * cache does. */
 static const char settings[] = "PRAGMA synchronous = FULL;"
+                               "PRAGMA cache_size = 64;"
                                "PRAGMA secure_delete = FAST;"
                                "PRAGMA journal_size_limit = 16777216;";
 
