@@ -56,14 +56,14 @@ static void refuse_in_room(struct task *task, enum cn_error error, const struct 
 {
     const struct cn_rules *rules = &table->room.charter.rules;
     struct cn_refusal refusal;
-    if (error == CN_ERR_BAD_COLUMN && rules->cols)
+    cn_refuse(&refusal, error);
+    if (error == CN_ERR_BAD_COLUMN && rules->cols) {
         cn_refuse_saying(&refusal, error, "%s: pick one from 0 to %u", cn_error_message(error),
                          rules->cols - 1);
-    else if (error == CN_ERR_COLUMN_FULL)
+    } else if (error == CN_ERR_COLUMN_FULL) {
         cn_refuse_saying(&refusal, error, "column %" PRId64 " is full: pick another",
                          task->request.move.col);
-    else
-        cn_refuse(&refusal, error);
+    }
     task_answer_after(
         task, &(struct cn_reply){CN_REPLY_ERROR, .room = table->name, .refusal = &refusal}, gate);
 }
