@@ -201,6 +201,13 @@ struct cn_frame cn_framer_end(struct cn_framer *framer)
     return end_line(framer);
 }
 
+/* Without this, `LOGIN /a+b` would pass for HTTP. The end of an overlong line is unknown. */
+static bool may_end_in_version(struct cn_span line)
+{
+    static const char version[] = " HTTP/";
+    return line.size > CN_LINE_BYTES_MAX || memmem(line.data, line.size, version, strlen(version));
+}
+
 bool cn_line_is_http(struct cn_span line)
 {
     size_t method = 0;
@@ -208,5 +215,6 @@ bool cn_line_is_http(struct cn_span line)
     struct cn_span rest = {line.data + method, line.size - method};
     bool has_target =
         starts_with(rest, " /") || starts_with(rest, " *") || starts_with(rest, " http");
-    return (method > 0 && has_target) || starts_with(line, "host:");
+    bool is_request = method > 0 && has_target && may_end_in_version(line);
+    return is_request || starts_with(line, "host:");
 }

@@ -119,6 +119,14 @@ def test_the_body_of_an_http_request_never_runs(server, method):
     assert server.connect().ask("rooms")["rooms"] == []
 
 
+@pytest.mark.parametrize("line", [b"JOIN HTTP-FANS", b"NAME Httpie", b"LOGIN /a+b", b"SAY *hi*"])
+def test_a_command_in_capitals_is_not_taken_for_http(client, line):
+    client.send_raw(line + b"\nrooms\n")
+    client.stop_sending()
+    answer = client.input.read()
+    assert answer and b"bad_json" not in answer
+
+
 def test_an_http_request_with_an_overlong_first_line_never_runs(server):
     head = b"POST /" + b"a" * 2 * LINE_LIMIT + b" HTTP/1.1\r\nHost: localhost\r\n\r\n"
     with socket.create_connection(("127.0.0.1", server.port), PATIENCE) as browser:

@@ -92,7 +92,8 @@ START_TEST(http_is_told_from_typed_commands)
 {
     const struct cn_span http[] = {SPAN("POST / HTTP/1.1"), SPAN("OPTIONS * HTTP/1.1"),
                                    SPAN("GET http://a/ HTTP/1.1"), SPAN("hOsT: a")};
-    const struct cn_span others[] = {SPAN("JOIN r1"), SPAN("say /me"), SPAN("GET"), SPAN("{}")};
+    const struct cn_span others[] = {SPAN("JOIN r1"), SPAN("say /me"),    SPAN("GET"),
+                                     SPAN("{}"),      SPAN("LOGIN /a+b"), SPAN("JOIN HTTP-FANS")};
     for (size_t i = 0; i < CN_COUNT_OF(http); i++) ck_assert(cn_line_is_http(http[i]));
     for (size_t i = 0; i < CN_COUNT_OF(others); i++) ck_assert(!cn_line_is_http(others[i]));
 }
