@@ -34,6 +34,9 @@ static bool check_bytes(struct cn_span line, bool *has_nul, struct cn_refusal *r
         return cn_refuse_saying(refusal, CN_ERR_BAD_JSON, "the line is not UTF-8: send it as that");
     for (size_t i = 0; i < line.size; i++) {
         char byte = line.data[i];
+        if (byte == '\0')
+            return cn_refuse_saying(refusal, CN_ERR_BAD_JSON,
+                                    "the line holds a zero byte, as UTF-16 does: send UTF-8");
         if ((uint8_t)byte < ' ' && byte != '\t' && byte != '\r' && byte != '\n') {
             return cn_refuse_saying(refusal, CN_ERR_BAD_JSON,
                                     "the line holds the control character 0x%02x: take it out, or "

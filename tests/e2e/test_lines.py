@@ -108,6 +108,12 @@ def test_real_netcat(server):
     assert moves == [watcher.until("move"), watcher.until("move")]
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_utf_16_is_named_as_the_cause(client, encoding):
+    client.send_raw('{"type":"ping"}\r\n'.encode(encoding))
+    assert "UTF-16" in client.expect("error", code="bad_json")["message"]
+
+
 @pytest.mark.parametrize("method", ["POST", "PUT", "GET", "OPTIONS"])
 def test_the_body_of_an_http_request_never_runs(server, method):
     """A web page can make a browser post to this port."""
