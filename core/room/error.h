@@ -35,6 +35,7 @@
     X(OUT_OF_GAME, "not_a_player", "you are out of this game: watch until it ends, or leave") \
     X(NOT_STARTED, "not_started", "the game has not started: wait until every seat is taken") \
     X(GAME_OVER, "game_over", "the game is over: offer a rematch, or leave") \
+    X(OPEN_ROOM_OVER, "game_over", "the room has reached its limit of moves: make another room") \
     X(STALE, "stale", "the board or the turn has changed since that seq: read on, and decide again") \
     X(NOT_YOUR_TURN, "not_your_turn", "it is not your turn: wait for the other player") \
     X(BAD_COLUMN, "bad_column", "that column is off the board") \

@@ -278,7 +278,8 @@ static enum cn_error check_in_play(const struct cn_room *room, uint32_t player)
 {
     if (player == 0) return CN_ERR_SPECTATING;
     if (room->phase == CN_PHASE_WAITING) return CN_ERR_NOT_STARTED;
-    if (room->phase == CN_PHASE_OVER) return CN_ERR_GAME_OVER;
+    if (room->phase == CN_PHASE_OVER)
+        return room->charter.rules.mode == CN_MODE_OPEN ? CN_ERR_OPEN_ROOM_OVER : CN_ERR_GAME_OVER;
     return is_in_play(room, player) ? CN_OK : CN_ERR_OUT_OF_GAME;
 }
 

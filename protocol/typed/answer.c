@@ -37,6 +37,7 @@ static const struct {
     [CN_ERR_OUT_OF_GAME] = {"Watch until it ends, or type \"leave\"."},
     [CN_ERR_NOT_STARTED] = {"Wait for players, or type \"bot\" for the computer."},
     [CN_ERR_GAME_OVER] = {"Type \"rematch\", \"play\" or \"leave\"."},
+    [CN_ERR_OPEN_ROOM_OVER] = {"Type \"join ROOM open\" to make another."},
     [CN_ERR_STALE] = {"Type \"board\" to see it."},
     [CN_ERR_NOT_YOUR_TURN] = {"Wait for the other move, then type your column."},
     [CN_ERR_COLUMN_FULL] = {"Type another."},

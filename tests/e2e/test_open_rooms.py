@@ -94,7 +94,7 @@ def test_max_moves_ends_it(server):
     client.ok("insert", col=0)
     client.ok("insert", col=0)
     client.until("end", winner=None, reason="limit")
-    client.refused("game_over", "insert", col=0)
+    assert "make another room" in client.refused("game_over", "insert", col=0)
 
 
 def test_a_player_comes_back_with_the_token(server, pair):
