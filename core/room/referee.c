@@ -38,12 +38,10 @@ static uint32_t clock_for_next_turn(const struct cn_referee *referee, const stru
     return (uint32_t)CN_MIN(left_ms, UINT32_MAX);
 }
 
-/* Records an event that hands the turn to `next`, unless that is 0. */
-static void record_turn(const struct cn_referee *referee, struct cn_event *event, uint32_t next)
+static void record_timed(const struct cn_referee *referee, struct cn_event *event, bool begins_turn)
 {
     uint32_t clocks[CN_SEATS_MAX];
-    event->next = next;
-    if (next && referee->room->clocks) {
+    if (begins_turn && referee->room->clocks) {
         event->clock_count = rules_of(referee)->seats;
         event->clocks = clocks;
         for (uint32_t i = 0; i < event->clock_count; i++)
@@ -51,6 +49,13 @@ static void record_turn(const struct cn_referee *referee, struct cn_event *event
     }
     record(referee, event);
     event->clocks = NULL;
+}
+
+/* Records an event that hands the turn to `next`, unless that is 0. */
+static void record_turn(const struct cn_referee *referee, struct cn_event *event, uint32_t next)
+{
+    event->next = next;
+    record_timed(referee, event, next != 0);
 }
 
 static struct cn_event status_event(const struct cn_seat *seat, enum cn_status status)
@@ -142,12 +147,24 @@ static bool has_offered(const struct cn_seat *seat, enum cn_offer offer)
     return seat->offers & 1U << offer;
 }
 
+static bool others_agree(const struct cn_room *room, uint32_t player, enum cn_offer offer)
+{
+    for (uint32_t i = 0; i < room->seat_count; i++) {
+        const struct cn_seat *seat = &room->seats[i];
+        if (seat->player != player && cn_seat_has_say(seat, offer) && !has_offered(seat, offer))
+            return false;
+    }
+    return true;
+}
+
 static bool all_agree(const struct cn_room *room, enum cn_offer offer)
 {
-    for (uint32_t i = 0; i < room->seat_count; i++)
-        if (cn_seat_has_say(&room->seats[i], offer) && !has_offered(&room->seats[i], offer))
-            return false;
-    return true;
+    return others_agree(room, 0, offer);
+}
+
+static bool is_last_holdout(const struct cn_room *room, uint32_t player)
+{
+    return others_agree(room, player, CN_OFFER_DRAW) || others_agree(room, player, CN_OFFER_UNDO);
 }
 
 static void act_on_offers(const struct cn_referee *referee)
@@ -175,7 +192,10 @@ static void put_out(const struct cn_referee *referee, uint32_t player, enum cn_r
     }
     uint32_t following = cn_room_player_after(room, player);
     bool one_remains = cn_room_player_after(room, following) == player;
-    record_turn(referee, &event, !one_remains && room->turn == player ? following : 0);
+    bool passes_turn = !one_remains && room->turn == player;
+    /* Nobody is asked for a move that a draw or an undo is about to overtake. */
+    if (passes_turn && !is_last_holdout(room, player)) event.next = following;
+    record_timed(referee, &event, passes_turn);
     if (one_remains)
         end_game(referee, following, reason);
     else

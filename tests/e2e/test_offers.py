@@ -69,6 +69,16 @@ def test_a_draw_is_done_when_the_only_holdout_goes_out(server):
     all_expect(players, "end", winner=None, reason="agreed")
 
 
+@pytest.mark.parametrize("what, outcome", [("draw", "end"), ("undo", "undo")])
+def test_a_holdout_who_goes_out_on_turn_hands_it_to_nobody(server, what, outcome):
+    players = ann, bob, cat = start_match(server, seats=3, clock={"initial": 600})
+    play(players, 0, 1)
+    offer(players, what, ann, bob)
+    cat.send("resign")
+    all_expect(players, "player", player=3, status="out", next=ABSENT, clocks=ABSENT)
+    all_expect(players, outcome, next=1 if what == "undo" else ABSENT)
+
+
 def test_the_offer_of_a_player_who_went_out_counts_for_nobody(server):
     players = ann, bob, cat = start_match(server, seats=3)
     offer(players, "draw", cat)
