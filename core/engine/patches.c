@@ -8,7 +8,8 @@ enum {
 
 /* The highest row that n columns side by side, with `focus` among them, all reach. Only piles can
  * be finished far above it. */
-static uint32_t find_shelf(const struct cn_board *board, struct cn_cell focus, struct cn_span span)
+static uint32_t find_shelf(const struct cn_board *board, struct cn_cell focus,
+                           struct cn_col_span span)
 {
     int64_t n = cn_board_shape(board)->n;
     if (span.last - span.first + 1 < n) return focus.row;
@@ -27,7 +28,7 @@ static uint32_t find_shelf(const struct cn_board *board, struct cn_cell focus, s
 
 /* Up to `cols` columns around `focus`, all within `room`. */
 static struct cn_patch frame(const struct cn_board *board, struct cn_cell focus, int cols,
-                             struct cn_span room)
+                             struct cn_col_span room)
 {
     struct cn_patch patch = {.span.first = focus.col - cols / 2};
     if (patch.span.first > room.last - cols + 1) patch.span.first = room.last - cols + 1;
@@ -45,20 +46,20 @@ static struct cn_patch frame(const struct cn_board *board, struct cn_cell focus,
 int cn_patches_choose(const struct cn_board *board, const struct cn_foci *foci,
                       struct cn_patch *patches)
 {
-    struct cn_span columns = cn_tactics_columns(cn_board_shape(board));
+    struct cn_col_span columns = cn_tactics_columns(cn_board_shape(board));
     struct cn_cell focus = {foci->open, cn_board_height(board, foci->open)};
     patches[0] = frame(board, focus, CN_PATCH_COLS_MAX, columns);
 
     int count = 1;
     for (int next = 0; next < foci->count && count < CN_PATCHES_MAX; next++) {
         focus = foci->cells[next];
-        struct cn_span room = columns; /* Shrinks so that no column is in two patches. */
+        struct cn_col_span room = columns; /* Shrinks so that no column is in two patches. */
         for (int i = 0; i < count; i++) {
-            struct cn_span taken = patches[i].span;
+            struct cn_col_span taken = patches[i].span;
             if (taken.first <= focus.col && taken.last >= room.first) room.first = taken.last + 1;
             if (taken.last >= focus.col && taken.first <= room.last) room.last = taken.first - 1;
         }
-        if (!cn_span_has(room, focus.col)) continue;
+        if (!cn_col_span_has(room, focus.col)) continue;
         patches[count] = frame(board, focus, OTHER_PATCH_COLS, room);
         patches[count].first_col =
             patches[count - 1].first_col + cn_patch_cols(&patches[count - 1]);

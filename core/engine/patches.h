@@ -11,7 +11,7 @@ enum {
 
 /* CN_VIEW_ROWS rows, or as many as are left, of some columns. */
 struct cn_patch {
-    struct cn_span span;
+    struct cn_col_span span;
     uint32_t first_row;
     int first_col; /* In the view. */
 };

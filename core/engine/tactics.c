@@ -10,23 +10,24 @@ enum {
     WORK_PER_PEEK = 25,
 };
 
-struct cn_span cn_tactics_columns(const struct cn_shape *shape)
+struct cn_col_span cn_tactics_columns(const struct cn_shape *shape)
 {
-    if (!shape->cols) return (struct cn_span){-COLUMN_MAX, COLUMN_MAX};
-    return (struct cn_span){0, shape->cols > COLUMN_MAX ? COLUMN_MAX : (int64_t)shape->cols - 1};
+    if (!shape->cols) return (struct cn_col_span){-COLUMN_MAX, COLUMN_MAX};
+    return (struct cn_col_span){0,
+                                shape->cols > COLUMN_MAX ? COLUMN_MAX : (int64_t)shape->cols - 1};
 }
 
 bool cn_tactics_is_open(const struct cn_board *board, int64_t col)
 {
     const struct cn_shape *shape = cn_board_shape(board);
-    return cn_span_has(cn_tactics_columns(shape), col) &&
+    return cn_col_span_has(cn_tactics_columns(shape), col) &&
            (!shape->rows || cn_board_height(board, col) < shape->rows);
 }
 
 struct scan {
     const struct cn_board *board;
     struct cn_effort *effort;
-    struct cn_span columns;
+    struct cn_col_span columns;
     /* The columns lately tried for each side, so that a tall one is not tried for each piece. */
     int64_t tried[2][TRIED_SLOTS];
 };
@@ -48,7 +49,7 @@ static bool find_win_near(struct scan *scan, struct cn_piece piece, int side, in
     if (is_too_lonely(scan->board, piece.cell)) return false;
     for (int64_t near = piece.cell.col - 1; near <= piece.cell.col + 1; near++) {
         int64_t *slot = &scan->tried[side][(uint64_t)near % TRIED_SLOTS];
-        if (*slot == near || !cn_span_has(scan->columns, near)) continue;
+        if (*slot == near || !cn_col_span_has(scan->columns, near)) continue;
         *slot = near;
         scan->effort->spent += WORK_PER_PEEK;
         if (cn_board_peek(scan->board, near, piece.player, NULL) == CN_WIN) {

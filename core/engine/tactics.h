@@ -3,7 +3,7 @@
 #define CN_CORE_ENGINE_TACTICS_H
 #include "core/engine/effort.h"
 
-struct cn_span {
+struct cn_col_span {
     int64_t first, last;
 };
 
@@ -17,13 +17,13 @@ static inline int cn_direction_count(const struct cn_shape *shape)
     return shape->diagonals ? 4 : 2;
 }
 
-static inline bool cn_span_has(struct cn_span span, int64_t col)
+static inline bool cn_col_span_has(struct cn_col_span span, int64_t col)
 {
     return col >= span.first && col <= span.last;
 }
 
 /* The columns that the engine may choose: those of the board that JSON can name exactly. */
-struct cn_span cn_tactics_columns(const struct cn_shape *shape);
+struct cn_col_span cn_tactics_columns(const struct cn_shape *shape);
 
 bool cn_tactics_is_open(const struct cn_board *board, int64_t col);
 
