@@ -52,13 +52,16 @@ static bool make_room(struct join *join, const struct cn_referee *referee)
     const struct cn_request *request = &join->task->request;
     if (request->token || (request->spectate && !(request->given & CN_FIELD(RULES))))
         return cn_refuse(&join->refusal, CN_ERR_NO_SUCH_ROOM);
+    struct table *table = join->command.table;
     enum cn_error error = cn_rules_check(&request->asked.rules);
-    if (!error)
+    if (!error && !table->is_counted)
         error = limits_check_demand(session->hub->context, session->account, DEMAND_NEW_ROOM, 0);
     if (error) return cn_refuse(&join->refusal, error);
+    /* Before a shared store has confirmed it, or a burst of joins would all pass the limit. */
+    table_count_room(table, session->account);
 
     struct cn_charter charter = {.matchmade = is_matchmaking(join), .rules = request->asked.rules};
-    snprintf(charter.name, sizeof charter.name, "%s", join->command.table->name);
+    snprintf(charter.name, sizeof charter.name, "%s", table->name);
     memcpy(charter.record, secret_new_id().text, sizeof charter.record);
     if (request->password) {
         charter.has_password = true;
@@ -149,12 +152,12 @@ static void run_join(struct command *command, const struct cn_referee *referee)
     if (!request->token && !request->spectate) join->player = cn_referee_free_seat(room);
     word_greeting(join, referee);
     uint64_t node = command->table->lobby->roster.self;
-    if (request->token)
+    if (request->token) {
         cn_referee_return(referee, join->player, node);
-    else if (join->player)
-        cn_referee_seat(
-            referee, joiner_name(task),
-            &(struct cn_holder){.node = node, .token = secret_hash(join->token.text, NULL)});
+    } else if (join->player) {
+        struct cn_holder holder = {.node = node, .token = secret_hash(join->token.text, NULL)};
+        cn_referee_seat(referee, joiner_name(task), &holder);
+    }
     join->last_seq = room->seq;
 }
 
@@ -182,10 +185,9 @@ static void fail(struct join *join, enum cn_error error)
 static void report_lost_events(const struct join *join, const struct table *table)
 {
     const struct cn_request *request = &join->task->request;
-    if (request->token && request->since > join->past_seq)
-        log_abuse("room %s may have gone backwards: it ends at seq %llu, and a player saw %llu",
-                  table->name, (unsigned long long)join->past_seq,
-                  (unsigned long long)request->since);
+    if (!request->token || request->since <= join->past_seq) return;
+    log_abuse("room %s may have gone backwards: it ends at seq %llu, and a player saw %llu",
+              table->name, (unsigned long long)join->past_seq, (unsigned long long)request->since);
 }
 
 static void welcome_member(struct join *join, struct table *table)
@@ -228,7 +230,6 @@ static void finish_join(struct command *command)
     } else if (join->refusal.error) {
         refuse(join);
     } else {
-        if (join->made_room) table_count_room(table, session ? session->account : NULL);
         if (session)
             welcome_member(join, table);
         else

@@ -1,5 +1,6 @@
 """What the default limits allow, and a quick, clear refusal past each limit."""
 import time
+from collections import Counter
 
 import pytest
 
@@ -151,6 +152,17 @@ def test_max_rooms_refuses_only_new_rooms(start_server):
     ann.until("start")
     bob.ok("leave")
     late.join("c")
+
+
+def test_max_rooms_holds_against_a_burst(start_server):
+    server = start_server("--max-rooms", 2)
+    node = getattr(server, "nodes", [server])[0]
+    clients = [node.connect() for _ in range(20)]
+    for number, client in enumerate(clients):
+        client.send("join", room=f"r{number}")
+    answers = [client.read() for client in clients]
+    assert Counter(line.get("code", line["type"]) for line in answers) == {
+        "joined": 2, "server_full": 18}
 
 
 def test_max_memberships(start_server):
