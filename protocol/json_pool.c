@@ -19,19 +19,22 @@ static void *allocate(size_t size)
     return block;
 }
 
-static void release(void *pointer)
+static void add_free(union block *block)
 {
-    if ((uintptr_t)pointer - (uintptr_t)blocks >= sizeof blocks) {
-        free(pointer);
-        return;
-    }
-    union block *block = pointer;
     block->next_free = first_free;
     first_free = block;
 }
 
+static void release(void *pointer)
+{
+    if ((uintptr_t)pointer - (uintptr_t)blocks < sizeof blocks)
+        add_free(pointer);
+    else
+        free(pointer);
+}
+
 void cn_json_use_pool(void)
 {
-    for (size_t i = 0; i < CN_COUNT_OF(blocks); i++) release(&blocks[i]);
+    for (size_t i = 0; i < CN_COUNT_OF(blocks); i++) add_free(&blocks[i]);
     cJSON_InitHooks(&(cJSON_Hooks){allocate, release});
 }

@@ -192,11 +192,12 @@ void lobby_match(struct lobby *lobby, const char *queue, const char *after_name,
 void lobby_read(struct lobby *lobby, const char *record, size_t offset, struct store_query *query)
 {
     struct table *table = directory_find_record(&lobby->directory, record);
-    if (table)
-        store_answer_read(query, (struct cn_span){table->log.bytes.data, table->durable.offset},
-                          offset);
-    else
+    if (!table) {
         lobby->store->ops->read(lobby->store, record, offset, query);
+        return;
+    }
+    struct cn_span durable_log = {table->log.bytes.data, table->durable.offset};
+    store_answer_read(query, durable_log, offset);
 }
 
 static void on_restored(void *listener, struct cn_span log)

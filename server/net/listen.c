@@ -186,11 +186,12 @@ uint16_t listener_port(const struct listener *listener)
 
 void listener_announce(const struct listener *listener)
 {
-    for (int is_ipv6 = 0; is_ipv6 < 2; is_ipv6++)
+    for (int is_ipv6 = 0; is_ipv6 < 2; is_ipv6++) {
         for (size_t i = 0; i < listener->count; i++) {
             const struct bound_socket *bound = &listener->sockets[i];
             if (bound->is_ipv6 != is_ipv6) continue;
             printf("listening on %s://%s%s%s:%u\n", listener->plan.scheme, is_ipv6 ? "[" : "",
                    bound->address, is_ipv6 ? "]" : "", listener->port);
         }
+    }
 }

@@ -1,5 +1,6 @@
 #include "server/session/outbox.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "core/base/memory.h"
@@ -34,6 +35,7 @@ static bool has_task(const struct reply *reply)
 static void remove_reply(struct session *session, struct reply *reply)
 {
     TAILQ_REMOVE(&session->outbox.replies, reply, link);
+    assert(TAILQ_FIRST(&session->outbox.replies) != reply);
     count_bytes(session, -(ptrdiff_t)(sizeof *reply + reply->size));
     if (!has_task(reply) && reply->member) member_release(reply->member);
     if (reply->text) {
