@@ -8,6 +8,7 @@ project(
     'c_std=c11',
     'buildtype=debugoptimized',
     'warning_level=2',
+    'b_lto=true',
     'b_lundef=false',
   ],
 )
@@ -25,6 +26,7 @@ add_project_arguments(
     '-Wwrite-strings',
     '-Wformat=2',
     '-Wno-missing-field-initializers',
+    '-fno-plt',
     '-fno-semantic-interposition',
   ),
   language: 'c',
