@@ -23,6 +23,16 @@ void *cn_resize(void *block, size_t size);
 void *cn_clone(const void *block, size_t size); /* NULL when `size` is 0. */
 char *cn_clone_text(const char *text);          /* NULL for NULL. */
 
+/* Starts to bring a structure into the cache, so that its misses overlap with other work. */
+#define CN_PREFETCH(pointer) cn_prefetch(pointer, sizeof *(pointer))
+static inline void cn_prefetch(const void *block, size_t size)
+{
+    enum { CACHE_LINE_BYTES = 64 };
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)block + offset);
+    __builtin_prefetch((const char *)block + size - 1);
+}
+
 /* A new structure on the heap, with these initialisers. */
 #define CN_NEW(type, ...) ((type *)cn_clone(&(type){__VA_ARGS__}, sizeof(type)))
 #endif

@@ -260,6 +260,14 @@ static void update_directory(struct table *table)
     table->listing_changed = false;
 }
 
+void table_expect_command(const struct table *table)
+{
+    __builtin_prefetch(table->room.board);
+    __builtin_prefetch(table->log.bytes.data + table->log.bytes.size);
+    __builtin_prefetch(LIST_FIRST(&table->guests));
+    if (table->room.seat_count >= 2) cn_prefetch(table->room.seats, 2 * sizeof *table->room.seats);
+}
+
 void table_submit(struct table *table, struct command *command)
 {
     command->table = table;

@@ -86,6 +86,7 @@ void table_remove_guest(struct guest *guest);
 void table_begin_visit(struct table *table);
 void table_end_visit(struct table *table);
 
+void table_expect_command(const struct table *table); /* A hint, which warms the cache. */
 void table_submit(struct table *table, struct command *command);
 
 /* Whether the seat is still the one that `ticket` was issued for. Always, for a spectator. */

@@ -58,6 +58,7 @@ static void lend_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
 {
     (void)suggested;
     struct connection *connection = handle->data;
+    session_expect_input(connection->session);
     *buffer = (uv_buf_t){.base = connection->port->input, .len = TCP_READ_BYTES};
 }
 
@@ -66,6 +67,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer)
     struct connection *connection = stream->data;
     if (size > 0) {
         session_receive(connection->session, (struct cn_span){buffer->base, (size_t)size});
+        hub_note_read(connection->port->hub);
     } else if (size == UV_EOF && !(connection->farewell && connection->farewell->is_sent)) {
         connection->has_input_ended = true;
         session_end_input(connection->session);

@@ -16,7 +16,7 @@ enum {
     UNHURRIED_MS_MAX = 30, /* Leaves time to serve a long queue within 50 ms. */
 };
 
-enum { DRAIN_MS_MAX = 3000 };
+enum { READS_PER_SERVING = 32, DRAIN_MS_MAX = 3000 };
 
 void hub_queue_input(struct session *session)
 {
@@ -133,8 +133,20 @@ static void serve_backlog(struct hub *hub)
     hub->effort_left = EFFORT_PER_TURN;
 }
 
+/* A write takes long enough to hide the cache misses of the two that follow it. */
+static void warm_up_followers(const struct session *session)
+{
+    const struct session *next = TAILQ_NEXT(session, writer_link);
+    if (!next) return;
+    if (TAILQ_NEXT(next, writer_link)) CN_PREFETCH(TAILQ_NEXT(next, writer_link));
+    if (TAILQ_FIRST(&next->outbox.news)) CN_PREFETCH(TAILQ_FIRST(&next->outbox.news));
+    __builtin_prefetch(TAILQ_FIRST(&next->outbox.replies));
+    __builtin_prefetch(next->link);
+}
+
 static void flush(struct session *session, int64_t *bytes_left)
 {
+    warm_up_followers(session);
     hub_unqueue_output(session);
     size_t used = session_flush(session, *bytes_left > 0 ? WRITE_BYTES_MAX : WRITE_BYTES_MIN);
     *bytes_left -= (int64_t)used;
@@ -152,12 +164,26 @@ static int64_t overdue_at_ms(const struct session *session)
     return session->queued_at_ms + UNHURRIED_MS_MAX;
 }
 
+static void serve_prompt_writers(struct hub *hub, int64_t *bytes_left)
+{
+    hub->reads_unserved = 0;
+    for (struct session *session; (session = TAILQ_FIRST(&hub->writers[URGENCY_PROMPT]));)
+        flush(session, bytes_left);
+}
+
+void hub_note_read(struct hub *hub)
+{
+    if (!hub->lobby.store->commits_at_once || ++hub->reads_unserved < READS_PER_SERVING) return;
+    lobby_turn(&hub->lobby);
+    serve_prompt_writers(hub, &(int64_t){BYTES_PER_TURN});
+}
+
 static void serve_writers(struct hub *hub)
 {
     int64_t bytes_left = BYTES_PER_TURN;
-    struct session *session;
-    while ((session = TAILQ_FIRST(&hub->writers[URGENCY_PROMPT]))) flush(session, &bytes_left);
+    serve_prompt_writers(hub, &bytes_left);
 
+    struct session *session;
     int writes_left = can_serve_unhurried(hub) ? UNHURRIED_WRITES_PER_TURN : 0;
     hub->commits_seen = hub->lobby.commits_done;
     for (; (session = TAILQ_FIRST(&hub->writers[URGENCY_SOON])); writes_left--) {

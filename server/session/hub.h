@@ -29,8 +29,9 @@ struct hub {
     struct sessions sessions;
     struct sessions backlog; /* Those with input that there was no time for. */
     struct sessions writers[URGENCY_COUNT];
-    int64_t effort_left;   /* For requests in this turn of the loop. An insert takes 1. */
-    uint64_t commits_seen; /* By the last turn. */
+    int64_t effort_left;     /* For requests in this turn of the loop. An insert takes 1. */
+    uint32_t reads_unserved; /* Since the prompt writers were last served. */
+    uint64_t commits_seen;   /* By the last turn. */
 
     struct cn_buffer output, reply; /* Scratch space. */
     struct line_cache *lines;
@@ -47,6 +48,10 @@ void hub_finish(struct hub *hub); /* Once every session is destroyed. */
 /* Does a bounded share of all that is due. Call it before the loop waits, and wait no longer than
  * it says: in milliseconds, or -1 for no limit. */
 int64_t hub_turn(struct hub *hub);
+
+/* A transport may call this after each read, if it can be written to then. Every so often it hands
+ * over the turns that are due, while their rooms are still in the cache. */
+void hub_note_read(struct hub *hub);
 
 /* Stops taking requests. Once those taken are committed, it dismisses every session. */
 void hub_drain(struct hub *hub);

@@ -115,9 +115,19 @@ static void keep(struct session *session, const void *bytes, size_t size)
     cn_buffer_add(&session->unread, bytes, size);
 }
 
+void session_expect_input(const struct session *session)
+{
+    CN_PREFETCH(session);
+}
+
 /* Returns false if the session wants no more input. */
 static bool note_arrival(struct session *session)
 {
+    const struct member *likely_mover = TAILQ_FIRST(&session->members);
+    if (likely_mover) {
+        CN_PREFETCH(likely_mover);
+        CN_PREFETCH(likely_mover->guest.table);
+    }
     context_update_time(session->hub->context);
     session->heard_at_ms = session->hub->context->now_ms;
     return session->state == SESSION_OPEN;

@@ -90,8 +90,9 @@ void member_open(struct member *member)
 void member_note_news(struct member *member)
 {
     struct session *session = member->session;
-    if (member->state == MEMBER_LISTENING) join_news(member);
     bool has_turn = member->player && member->player == member->guest.table->room.turn;
+    if (has_turn) CN_PREFETCH(session);
+    if (member->state == MEMBER_LISTENING) join_news(member);
     hub_queue_output(session,
                      has_turn || session->outbox.answer_count ? URGENCY_PROMPT : URGENCY_SOON);
 }

@@ -129,6 +129,7 @@ void play_begin(struct task *task)
         return;
     }
     struct table *table = member->guest.table;
+    table_expect_command(table);
     task->request.room = table->name;
     error = check_capacity(table, task->request.kind);
     if (error) {

@@ -24,6 +24,8 @@ struct session *session_create(struct hub *hub, const struct transport *transpor
                                const struct sockaddr *peer);
 void session_destroy(struct session *session); /* When the connection is gone, for any reason. */
 
+void session_expect_input(const struct session *session); /* A hint, best given before a read. */
+
 /* A piece of a stream, or one whole message of JSON, for which a transport need keep only the
  * first CN_LINE_BYTES_MAX + 1 bytes. A session gets one kind or the other, and keeps what it
  * cannot use yet. */

@@ -107,8 +107,9 @@ struct store *memory_store_create(struct context *context, int64_t keep_ms)
 {
     static const struct store_ops ops = {
         .start = start, .commit = commit, .read = read_record, .close = close_store};
-    struct memory_store *memory = CN_NEW(struct memory_store, .store = {&ops, .context = context},
-                                         .keep_ms = keep_ms, .expiry = {drop_expired});
+    struct memory_store *memory =
+        CN_NEW(struct memory_store, .store = {&ops, .commits_at_once = true, .context = context},
+               .keep_ms = keep_ms, .expiry = {drop_expired});
     STAILQ_INIT(&memory->by_age);
     return &memory->store;
 }

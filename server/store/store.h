@@ -105,6 +105,7 @@ struct store_ops {
 struct store {
     const struct store_ops *ops;
     bool is_shared;
+    bool commits_at_once; /* So that small batches cost no more than a large one. */
     struct context *context;
     const struct store_listener *listener;
     void *lobby;

@@ -158,6 +158,12 @@ def test_a_lost_server_fails_the_run(server):
     assert f"of room 0, on 127.0.0.1:{server.port}" in errors
 
 
+def test_turns_handed_over_between_reads_keep_their_order(running):
+    """With no store and this many rooms, the server writes before it has read everyone."""
+    server = running(Server("--no-store", "--no-limits"))
+    assert report_of(server.port, "--rooms", 300, "--spectators", 1, *BRIEF)["moves_checked"] >= 300
+
+
 def test_a_limit_is_named_with_the_way_out(start_server):
     server = start_server("--max-rooms", 3)
     errors = failure_of(server.port, "--rooms", 10)
