@@ -27,6 +27,7 @@ server_sources = files(
   'password_file.c',
   'ports.c',
   'quotas.c',
+  'session/effort.c',
   'session/hub.c',
   'session/input.c',
   'session/join.c',

@@ -7,28 +7,35 @@
 
 /* What one turn of the loop may do. Each share takes a millisecond or so. */
 enum {
-    EFFORT_PER_TURN = 2048,
     TIMERS_PER_TURN = 256,
     BYTES_PER_TURN = 512 << 10,
     WRITE_BYTES_MAX = 128 << 10,
     WRITE_BYTES_MIN = 8 << 10, /* For one who cannot wait, once the turn's bytes are spent. */
     UNHURRIED_WRITES_PER_TURN = 16,
-    UNHURRIED_MS_MAX = 30, /* Leaves time to serve a long queue within 50 ms. */
+    OVERDUE_WRITES_PER_TURN = 64,
+    OVERDUE_WRITES_PER_ARRIVAL = 8, /* On top, so that they keep up when turns are long. */
+    UNHURRIED_MS_MAX = 30,          /* Leaves time to serve a long queue within 50 ms. */
 };
 
 enum { READS_PER_SERVING = 32, DRAIN_MS_MAX = 3000 };
 
-void hub_queue_input(struct session *session)
+bool hub_has_time_for_input(struct hub *hub)
 {
-    if (session->is_in_backlog || session->state == SESSION_CLOSING) return;
-    session->is_in_backlog = true;
-    TAILQ_INSERT_TAIL(&session->hub->backlog, session, backlog_link);
+    return !lobby_is_congested(&hub->lobby) && effort_remains(&hub->effort, hub->context);
+}
+
+void hub_queue_input(struct session *session, enum backlog backlog)
+{
+    if (session->backlog || session->state == SESSION_CLOSING) return;
+    session->backlog = backlog;
+    TAILQ_INSERT_TAIL(&session->hub->backlogs[backlog], session, backlog_link);
 }
 
 static void unqueue_input(struct session *session)
 {
-    if (session->is_in_backlog) TAILQ_REMOVE(&session->hub->backlog, session, backlog_link);
-    session->is_in_backlog = false;
+    if (session->backlog)
+        TAILQ_REMOVE(&session->hub->backlogs[session->backlog], session, backlog_link);
+    session->backlog = BACKLOG_NONE;
 }
 
 void hub_unqueue_output(struct session *session)
@@ -93,7 +100,6 @@ void hub_init(struct hub *hub, struct context *context, struct store *store,
     *hub = (struct hub){
         .context = context,
         .has_password = password != NULL,
-        .effort_left = EFFORT_PER_TURN,
         .lines = line_cache_create(),
         .drain_deadline = {dismiss_all},
     };
@@ -102,7 +108,7 @@ void hub_init(struct hub *hub, struct context *context, struct store *store,
         hub->password = secret_hash(password, &hub->salt);
     }
     TAILQ_INIT(&hub->sessions);
-    TAILQ_INIT(&hub->backlog);
+    for (int backlog = 0; backlog < BACKLOG_COUNT; backlog++) TAILQ_INIT(&hub->backlogs[backlog]);
     for (int urgency = 0; urgency < URGENCY_COUNT; urgency++) TAILQ_INIT(&hub->writers[urgency]);
     lobby_init(&hub->lobby, context, store, thinker, &listener);
 }
@@ -118,19 +124,20 @@ void hub_finish(struct hub *hub)
 
 static bool can_resume_input(const struct hub *hub)
 {
-    return !TAILQ_EMPTY(&hub->backlog) && !lobby_is_congested(&hub->lobby);
+    return !lobby_is_congested(&hub->lobby) && !(TAILQ_EMPTY(&hub->backlogs[BACKLOG_SHORT]) &&
+                                                 TAILQ_EMPTY(&hub->backlogs[BACKLOG_LONG]));
 }
 
-static void serve_backlog(struct hub *hub)
+static void serve_backlog(struct hub *hub, enum backlog backlog)
 {
-    hub->effort_left = EFFORT_PER_TURN;
-    while (hub->effort_left > 0 && can_resume_input(hub)) {
-        struct session *session = TAILQ_FIRST(&hub->backlog);
+    hub->effort = (struct effort){0};
+    for (struct session *session;
+         (session = TAILQ_FIRST(&hub->backlogs[backlog])) && hub_has_time_for_input(hub);) {
         unqueue_input(session);
-        hub->effort_left--;
+        hub->effort.spent++;
         input_resume(session);
     }
-    hub->effort_left = EFFORT_PER_TURN;
+    hub->effort = (struct effort){0};
 }
 
 /* A write takes long enough to hide the cache misses of the two that follow it. */
@@ -185,10 +192,12 @@ static void serve_writers(struct hub *hub)
 
     struct session *session;
     int writes_left = can_serve_unhurried(hub) ? UNHURRIED_WRITES_PER_TURN : 0;
+    int64_t overdue_left = OVERDUE_WRITES_PER_TURN + OVERDUE_WRITES_PER_ARRIVAL * hub->arrivals;
     hub->commits_seen = hub->lobby.commits_done;
+    hub->arrivals = 0;
     for (; (session = TAILQ_FIRST(&hub->writers[URGENCY_SOON])); writes_left--) {
         bool has_time = writes_left > 0 && bytes_left > 0;
-        if (!has_time && overdue_at_ms(session) > hub->context->now_ms) break;
+        if (!has_time && (overdue_at_ms(session) > hub->context->now_ms || !overdue_left--)) break;
         flush(session, &bytes_left);
     }
 
@@ -214,7 +223,8 @@ int64_t hub_turn(struct hub *hub)
     struct lobby *lobby = &hub->lobby;
     context_update_time(context);
     timers_fire(&context->timers, context->now_ms, TIMERS_PER_TURN);
-    serve_backlog(hub);
+    serve_backlog(hub, BACKLOG_SHORT);
+    serve_backlog(hub, BACKLOG_LONG);
     lobby_turn(lobby);
     serve_writers(hub);
     lobby_turn(lobby); /* A room that members have just read to its end no longer counts. */

@@ -6,6 +6,7 @@
 #define SERVER_SESSION_HUB_H
 #include "protocol/refusal.h"
 #include "server/lobby/lobby.h"
+#include "server/session/effort.h"
 #include "server/session/line_cache.h"
 
 struct session;
@@ -20,6 +21,9 @@ enum urgency {
     URGENCY_COUNT,
 };
 
+/* How much input a session has that there was no time for. */
+enum backlog { BACKLOG_NONE, BACKLOG_LONG, BACKLOG_SHORT, BACKLOG_COUNT };
+
 struct hub {
     struct context *context;
     struct lobby lobby;
@@ -27,9 +31,10 @@ struct hub {
     struct cn_digest salt, password;
 
     struct sessions sessions;
-    struct sessions backlog; /* Those with input that there was no time for. */
+    struct sessions backlogs[BACKLOG_COUNT];
     struct sessions writers[URGENCY_COUNT];
-    int64_t effort_left;     /* For requests in this turn of the loop. An insert takes 1. */
+    struct effort effort;
+    int64_t arrivals;        /* Of input, since the last turn. */
     uint32_t reads_unserved; /* Since the prompt writers were last served. */
     uint64_t commits_seen;   /* By the last turn. */
 
@@ -67,7 +72,8 @@ bool hub_check_guess(struct hub *hub, struct account *account, const char *guess
                      enum cn_error if_wrong, struct cn_refusal *refusal);
 
 /* For sessions. */
-void hub_queue_input(struct session *session);
+bool hub_has_time_for_input(struct hub *hub);
+void hub_queue_input(struct session *session, enum backlog backlog);
 void hub_queue_output(struct session *session, enum urgency urgency);
 void hub_unqueue_output(struct session *session);
 void hub_unqueue(struct session *session); /* From both. */

@@ -5,7 +5,8 @@
 #include "server/session/task.h"
 
 enum {
-    EFFORT_MIN = 16, /* What a session may do with new input, however busy the server is. */
+    SHORT_INPUT_BYTES_MAX = 256, /* A request or two, as against a flood. */
+    EFFORT_MIN = 16, /* What a session may do with short input, however busy the server is. */
     UNREAD_BYTES_MAX = 32 << 10, /* At this, reading stops. */
 };
 
@@ -38,7 +39,9 @@ static bool is_wait_over(const struct session *session)
 void input_review(struct session *session)
 {
     bool has_input = unread_size(session) || session->has_input_ended;
-    if (is_wait_over(session) || (has_input && can_take_line(session))) hub_queue_input(session);
+    if (is_wait_over(session) || (has_input && can_take_line(session)))
+        hub_queue_input(session, unread_size(session) > SHORT_INPUT_BYTES_MAX ? BACKLOG_LONG
+                                                                              : BACKLOG_SHORT);
 }
 
 void input_release(struct session *session)
@@ -51,7 +54,7 @@ static void take_frame(struct session *session, struct cn_frame frame)
 {
     const struct voice *voice = session->voice;
     bool is_line = frame.kind == CN_FRAME_LINE || frame.kind == CN_FRAME_TOO_LONG;
-    session->hub->effort_left--;
+    session->hub->effort.spent++;
     if (is_line && !session->has_chosen_voice && cn_line_is_http(frame.text)) {
         session_dismiss(session, CN_ERR_HTTP_REQUEST);
         return;
@@ -91,9 +94,9 @@ static struct cn_frame next_kept_message(struct cn_span *input)
 static void take_some(struct session *session, struct cn_span *input)
 {
     struct hub *hub = session->hub;
-    int64_t effort_floor = hub->effort_left - EFFORT_MIN;
-    if (!lobby_is_congested(&hub->lobby)) effort_floor = CN_MIN(effort_floor, 0);
-    while (input->size && hub->effort_left > effort_floor && can_take_line(session))
+    int64_t assured = hub->effort.spent + EFFORT_MIN;
+    while (input->size && can_take_line(session) &&
+           (hub->effort.spent < assured || hub_has_time_for_input(hub)))
         take_frame(session, session->gets_messages ? next_kept_message(input)
                                                    : cn_framer_next(&session->framer, input));
 }
@@ -128,15 +131,24 @@ static bool note_arrival(struct session *session)
         CN_PREFETCH(likely_mover);
         CN_PREFETCH(likely_mover->guest.table);
     }
+    session->hub->arrivals++;
     context_update_time(session->hub->context);
     session->heard_at_ms = session->hub->context->now_ms;
     return session->state == SESSION_OPEN;
 }
 
+/* A flood takes its place behind the floods that are waiting. */
+static bool may_go_at_once(struct session *session, bool is_flood)
+{
+    struct hub *hub = session->hub;
+    return !unread_size(session) && (!is_flood || (TAILQ_EMPTY(&hub->backlogs[BACKLOG_LONG]) &&
+                                                   hub_has_time_for_input(hub)));
+}
+
 void session_receive(struct session *session, struct cn_span bytes)
 {
     if (!note_arrival(session)) return;
-    if (!unread_size(session)) take_some(session, &bytes);
+    if (may_go_at_once(session, bytes.size > SHORT_INPUT_BYTES_MAX)) take_some(session, &bytes);
     if (bytes.size == 0) return;
     keep(session, bytes.data, bytes.size);
     pace_reading(session);
@@ -144,11 +156,11 @@ void session_receive(struct session *session, struct cn_span bytes)
 
 void session_receive_message(struct session *session, struct cn_span message)
 {
+    int64_t last_heard_ms = session->heard_at_ms;
     if (!note_arrival(session)) return;
     session->gets_messages = session->has_chosen_voice = true;
-    struct hub *hub = session->hub;
-    if (!unread_size(session) && can_take_line(session) && hub->effort_left > 0 &&
-        !lobby_is_congested(&hub->lobby)) {
+    bool is_flood = message.size > SHORT_INPUT_BYTES_MAX || session->heard_at_ms == last_heard_ms;
+    if (may_go_at_once(session, is_flood) && can_take_line(session)) {
         take_frame(session, message_frame(message));
         return;
     }

@@ -98,7 +98,7 @@ void outbox_settle(struct session *session, struct reply *reply, struct cn_span 
         reply->size = (uint32_t)text.size;
         session->outbox.answer_count += text.size != 0;
         count_bytes(session, reply->size);
-        session->hub->effort_left -= reply->size / REPLY_BYTES_PER_EFFORT;
+        session->hub->effort.spent += reply->size / REPLY_BYTES_PER_EFFORT;
     }
     /* A silent reply that is not ready will be seen to along with the news that it waits for. */
     const struct reply *first = TAILQ_FIRST(&session->outbox.replies);

@@ -34,8 +34,9 @@ struct session {
     struct cn_framer framer;
     struct cn_buffer unread;
     size_t unread_used;
-    bool gets_messages, is_reading, has_input_ended, is_in_backlog;
+    bool gets_messages, is_reading, has_input_ended;
     bool awaits_replies; /* For the voice, and besides any other wait. */
+    enum backlog backlog;
     enum session_wait wait;
     uint32_t unconfirmed; /* Commands that another node could still overturn. */
     struct task *held_task;

@@ -180,7 +180,7 @@ void task_run(struct task *task)
         task_fail(task, CN_ERR_UNAUTHORIZED);
         return;
     }
-    if (kind != CN_REQUEST_INSERT) session->hub->effort_left -= REQUEST_EFFORT;
+    if (kind != CN_REQUEST_INSERT) session->hub->effort.spent += REQUEST_EFFORT;
 
     switch (kind) {
     case CN_REQUEST_HELLO: greet(task); break;

@@ -170,7 +170,7 @@ static void resume(struct session *session)
         return;
     }
     if (member && !table_prepare_durable_room(member->guest.table)) {
-        session->hub->effort_left = 0; /* That was this turn's work. */
+        session->hub->effort.is_used_up = true; /* That was this turn's work. */
         session_await_replies(session);
         return;
     }

@@ -18,7 +18,7 @@ from storage import STORAGE
 from storms import STORMS, Rounds, Storm
 from wire import Wire
 
-QUIET_PACE = 500  # Moves a second.
+QUIET_ROOMS, QUIET_PACE = 10, 20  # Moves a second in each.
 QUIET_P99_GOAL_MS = 10
 
 # A storm shares its core with the quiet room's players, so it runs on a thread that yields to them.
@@ -36,8 +36,9 @@ class Outcome:
 
 @contextlib.contextmanager
 def quiet_room(service: Service, outcome: Outcome) -> Iterator[None]:
-    command = [str(BUILD / "clients/load/connectn-load"), "--host=127.0.0.1", "--json", "--rooms=1",
-               f"--port={service.port}", f"--pace={QUIET_PACE}", "--warmup=0", "--seconds=600"]
+    command = [str(BUILD / "clients/load/connectn-load"), "--host=127.0.0.1", "--json",
+               f"--port={service.port}", f"--rooms={QUIET_ROOMS}", f"--pace={QUIET_PACE}",
+               "--warmup=0", "--seconds=600"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
                           text=True) as load:
         assert load.stderr
