@@ -1,6 +1,8 @@
 /* connectn-server: puts the parts together, and takes them apart again. */
+#include <fcntl.h>
 #include <signal.h>
 #include <sodium.h>
+#include <unistd.h>
 
 #include "protocol/json_pool.h"
 #include "server/base/log.h"
@@ -13,6 +15,8 @@
 #include "server/store/redis/redis.h"
 #include "server/store/sqlite.h"
 #include "server/thinkers.h"
+
+enum { DESCRIPTORS_RESERVED_MAX = 100000 }; /* They take a megabyte in the kernel. */
 
 struct server {
     uv_loop_t *loop;
@@ -29,6 +33,14 @@ static int64_t epoch_us(void)
     uv_timeval64_t now;
     uv_gettimeofday(&now);
     return now.tv_sec * 1000000 + now.tv_usec;
+}
+
+/* Once there are threads, Linux stalls for 10 ms or more each time that it enlarges the table of
+ * descriptors. Using a high one now makes it large from the start. */
+static void reserve_descriptors(size_t count)
+{
+    int fd = fcntl(STDERR_FILENO, F_DUPFD, (int)CN_MIN(count, DESCRIPTORS_RESERVED_MAX));
+    if (fd >= 0) close(fd);
 }
 
 static struct store *open_store(struct server *server)
@@ -85,6 +97,7 @@ int main(int argc, char **argv)
     server.context.read_clock_us = driver_read_clock_us;
     server.context.limits = server.options.limits;
     context_set_time(&server.context, epoch_us());
+    reserve_descriptors(server.context.limits.connections);
 
     /* All that can be wrong with the flags is found before the store is touched. */
     const char *password_file = server.options.password_file;

@@ -1,6 +1,8 @@
 """Running the server: stopping it, its password, and its log."""
+import re
 import signal
 import time
+from pathlib import Path
 
 import pytest
 
@@ -32,6 +34,12 @@ def test_a_client_that_never_reads_or_closes_cannot_hold_up_the_exit(server):
     began = time.monotonic()
     server.stop()
     assert time.monotonic() - began < 10
+
+
+def test_the_table_of_descriptors_need_not_grow_during_play(start_server):
+    for node in start_server("--max-connections", "600").nodes:
+        status = Path(f"/proc/{node.process.pid}/status").read_text()
+        assert int(re.search(r"FDSize:\s*(\d+)", status)[1]) >= 600
 
 
 @pytest.fixture
