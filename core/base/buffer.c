@@ -7,7 +7,9 @@
 
 #include "core/base/memory.h"
 
-enum { CAPACITY_MIN = 64 };
+/* A server holds small buffers by the thousand, so they grow in steps and only large ones double.
+ */
+enum { STEP_BYTES = 64, SMALL_BYTES_MAX = 256 };
 
 void cn_buffer_finish(struct cn_buffer *buffer)
 {
@@ -17,8 +19,8 @@ void cn_buffer_finish(struct cn_buffer *buffer)
 
 void cn_buffer_grow(struct cn_buffer *buffer, size_t extra)
 {
-    size_t needed = CN_MAX(buffer->size + extra, CAPACITY_MIN);
-    buffer->capacity = CN_MAX(needed, 2 * buffer->capacity);
+    size_t step = buffer->capacity < SMALL_BYTES_MAX ? STEP_BYTES : buffer->capacity;
+    buffer->capacity = CN_MAX(buffer->size + extra, buffer->capacity + step);
     buffer->data = cn_resize(buffer->data, buffer->capacity);
 }
 
