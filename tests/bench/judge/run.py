@@ -18,7 +18,7 @@ JUDGE = BUILD / "clients/judge/connectn-judge"
 WEIGH = BUILD / "tests/bench/judge/weigh"
 
 MILLION = 1_000_000
-RUNS = 5  # To take the median of. Larger inputs are timed once.
+RUNS = 15  # To take the median of. Larger inputs are timed once.
 
 Moves = Iterator[tuple[int, int]]
 
