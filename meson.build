@@ -5,7 +5,7 @@ project(
   license: 'MIT',
   meson_version: '>=1.0.0',
   default_options: [
-    'c_std=c11',
+    'c_std=c2x', # C23, by the name that meson knows before 1.4.
     'buildtype=debugoptimized',
     'warning_level=2',
     'b_lto=true',
@@ -14,12 +14,17 @@ project(
 )
 
 cc = meson.get_compiler('c')
+if not cc.version().version_compare(cc.get_id() == 'clang' ? '>=22' : '>=16')
+  error(
+    'ConnectN needs GCC 16 or Clang 22, not @0@ @1@.'.format(cc.get_id(), cc.version()),
+    'Name one in CC, as in CC=gcc-16.',
+  )
+endif
 add_project_arguments(
   '-D_GNU_SOURCE',
   '-DCN_VERSION="@0@"'.format(meson.project_version()),
   cc.get_supported_arguments(
     '-Wshadow',
-    '-Wstrict-prototypes',
     '-Wmissing-prototypes',
     '-Wundef',
     '-Wvla',

@@ -9,10 +9,7 @@ struct cn_words {
     int count;
 };
 
-#define CN_WORDS(array)           \
-    {                             \
-        array, CN_COUNT_OF(array) \
-    }
+#define CN_WORDS(array) {array, CN_COUNT_OF(array)}
 
 extern const struct cn_words cn_event_words, cn_level_words, cn_mode_words, cn_offer_words,
     cn_phase_words, cn_reason_words, cn_status_words;

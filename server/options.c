@@ -54,10 +54,7 @@ enum option_key {
     OPTION_NO_LIMITS,
 };
 
-#define FLAG(name, key, argument, help)             \
-    {                                               \
-        name, OPTION_##key, argument, .doc = (help) \
-    }
+#define FLAG(name, key, argument, help) {name, OPTION_##key, argument, .doc = (help)}
 
 /* clang-format off */
 static const struct argp_option flags[] = {

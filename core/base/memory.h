@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 #define CN_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define CN_CONTAINER_OF(pointer, type, field) ((type *)((char *)(pointer)-offsetof(type, field)))
+#define CN_CONTAINER_OF(pointer, type, field) ((type *)((char *)(pointer) - offsetof(type, field)))
 #define CN_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define CN_MAX(a, b) ((a) > (b) ? (a) : (b))
 

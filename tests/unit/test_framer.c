@@ -3,10 +3,7 @@
 #include "protocol/framer.h"
 #include "tests/unit/unit.h"
 
-#define SPAN(literal)                \
-    {                                \
-        literal, sizeof(literal) - 1 \
-    }
+#define SPAN(literal) {literal, sizeof(literal) - 1}
 
 static void note(struct cn_buffer *out, struct cn_frame frame)
 {

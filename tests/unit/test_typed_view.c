@@ -259,9 +259,9 @@ START_TEST(a_hundred_players_can_be_told_apart)
     ck_assert_uint_eq(count(check_layout(), "168:00:00"), CN_SEATS_MAX);
 }
 
-static const char *const units[] = {"x",      "Your turn. ", "漢",      "é",      "e\u0301",
-                                    "😀",      "❤\ufe0f",     "x\u3000", "\u00ad", "\u0915\u093f",
-                                    "\u0301", "a\u200d"};
+static const char *const units[] = {"x",       "Your turn. ",  "漢",      "é",
+                                    "e\u0301", "😀",           "❤\ufe0f", "x\u3000",
+                                    "\u00ad",  "\u0915\u093f", "\u0301",  "a\u200d"};
 
 static const char *repeat(struct cn_buffer *text, const char *unit, size_t characters)
 {

@@ -1,4 +1,4 @@
-node = find_program('node', required: get_option('tests'), disabler: true)
+node = find_program('node', version: '>=26', required: get_option('tests'), disabler: true)
 
 files = run_command(list_here, meson.current_source_dir(), 'test_*.js', check: true)
 foreach file : files.stdout().split()

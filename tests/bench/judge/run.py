@@ -138,8 +138,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for baseline in ("scan", "intervals"):
-            subprocess.run(["g++", "-O2", HERE / f"{baseline}.cpp", "-o", folder / baseline],
-                           check=True)
+            subprocess.run(["g++", "-std=c++23", "-O2", HERE / f"{baseline}.cpp",
+                            "-o", folder / baseline], check=True)
         for case in CASES:
             if options.only in case.name:
                 print(measure(case, folder), flush=True)

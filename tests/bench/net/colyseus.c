@@ -43,7 +43,7 @@ static const char *text_at(const cJSON *object, const char *key)
 
 static void greet(struct cn_member *member)
 {
-    static char(*room_ids)[32];
+    static char (*room_ids)[32];
     const struct cn_plan *plan = member->load->plan;
     if (!room_ids) room_ids = cn_alloc(plan->rooms * sizeof *room_ids);
     char *room_id = room_ids[member->room];

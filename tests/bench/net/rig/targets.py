@@ -1,15 +1,12 @@
 """The servers that are measured. The two on Node are installed into the cache on first use."""
 import json
-import os
 import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from .processes import BUILD, CACHE, SOURCE, Program, call
 
-NODE_MAJOR = 22  # The oldest that Colyseus runs on.
 SERVER = BUILD / "server/connectn-server"
 
 
@@ -51,34 +48,21 @@ def nats() -> Target:
                   "nats", "NATS " + call("nats-server", "-v").split()[-1])
 
 
-def find_node() -> Path:
-    """The system's if it is new enough, or else conda-forge's."""
-    own = CACHE / "node/bin/node"
-    for node in (shutil.which("node"), shutil.which(own)):
-        if node and int(call(node, "-v")[1:].split(".")[0]) >= NODE_MAJOR:
-            return Path(node)
-    print(f"installing Node {NODE_MAJOR} with micromamba", file=sys.stderr)
-    call("micromamba", "create", "-qy", "-p", CACHE / "node", "--override-channels",
-         "-c", "conda-forge", f"nodejs={NODE_MAJOR}")
-    return own
-
-
 def on_node(name: str) -> Target:
-    node, folder = find_node(), CACHE / name
+    folder = CACHE / name
     shutil.copytree(SOURCE / "tests/bench/net/peers" / name, folder, dirs_exist_ok=True)
     wanted, stamp = (folder / "package.json").read_text(), folder / "installed"
     if not stamp.exists() or stamp.read_text() != wanted:
         print(f"installing {name} with npm", file=sys.stderr)
         call("npm", "install", "--no-audit", "--no-fund", "--no-package-lock", "--ignore-scripts",
-             "--no-update-notifier", cwd=folder,
-             env={**os.environ, "PATH": f"{node.parent}:{os.environ['PATH']}"})
+             "--no-update-notifier", cwd=folder)
         stamp.write_text(wanted)
 
     versions = [" ".join(package) for package in json.loads(wanted)["dependencies"].items()]
-    program = Program([node, next(folder.glob("server.*js")), "PORT"], "listening",
+    program = Program(["node", next(folder.glob("server.*js")), "PORT"], "listening",
                       {"NODE_ENV": "production"})
     # The longer warm-up is for the JIT compiler.
-    return Target(program, name, ", ".join([*versions, "Node " + call(node, "-v")]), warmup_s=2)
+    return Target(program, name, ", ".join([*versions, "Node " + call("node", "-v")]), warmup_s=2)
 
 
 TARGETS: dict[str, Callable[[], Target]] = {
