@@ -3,7 +3,7 @@
 #include "protocol/json_write.h"
 #include "protocol/rules.h"
 
-enum { FIELDS_BYTES_MAX = 5 * (sizeof ",\"player\":" + CN_DIGITS_MAX) };
+constexpr size_t FIELDS_BYTES_MAX = 5 * (sizeof ",\"player\":" + CN_DIGITS_MAX);
 
 static void put_seat(struct cn_buffer *out, uint32_t player, const char *name,
                      enum cn_status status)
@@ -15,7 +15,7 @@ static void put_seat(struct cn_buffer *out, uint32_t player, const char *name,
 
 void cn_put_player(struct cn_buffer *out, uint32_t player, const char *name, enum cn_status status)
 {
-    cn_json_put_raw(out, NULL, "{");
+    cn_json_put_raw(out, nullptr, "{");
     put_seat(out, player, name, status);
     cn_buffer_add_text(out, "}");
 }
@@ -25,7 +25,7 @@ void cn_put_turn(struct cn_buffer *out, uint32_t next, const uint32_t *clocks, u
     cn_json_put_whole(out, "next", next);
     if (clock_count == 0) return;
     cn_json_put_raw(out, "clocks", "[");
-    for (uint32_t i = 0; i < clock_count; i++) cn_json_put_whole(out, NULL, clocks[i]);
+    for (uint32_t i = 0; i < clock_count; i++) cn_json_put_whole(out, nullptr, clocks[i]);
     cn_buffer_add_text(out, "]");
 }
 
@@ -75,9 +75,9 @@ static void put_move(struct cn_buffer *out, const struct cn_event *event)
 
     cn_json_put_raw(out, "line", "[");
     for (int end = 0; end < 2; end++) {
-        cn_json_put_raw(out, NULL, "[");
-        cn_json_put_whole(out, NULL, event->move.landing.line[end].col);
-        cn_json_put_whole(out, NULL, event->move.landing.line[end].row);
+        cn_json_put_raw(out, nullptr, "[");
+        cn_json_put_whole(out, nullptr, event->move.landing.line[end].col);
+        cn_json_put_whole(out, nullptr, event->move.landing.line[end].row);
         cn_buffer_add_text(out, "]");
     }
     cn_buffer_add_text(out, "]");

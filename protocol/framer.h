@@ -1,12 +1,11 @@
 /* Cuts a byte stream into lines, and takes telnet's commands out of it. */
 #ifndef CN_PROTOCOL_FRAMER_H
 #define CN_PROTOCOL_FRAMER_H
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "core/base/buffer.h"
 
-enum { CN_LINE_BYTES_MAX = 16 * 1024 };
+constexpr size_t CN_LINE_BYTES_MAX = 16 * 1024;
 
 struct cn_span {
     const char *data;

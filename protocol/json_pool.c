@@ -14,7 +14,7 @@ static union block {
 static void *allocate(size_t size)
 {
     union block *block = first_free;
-    if (!block || size > sizeof *block) return cn_resize(NULL, size);
+    if (!block || size > sizeof *block) return cn_resize(nullptr, size);
     first_free = block->next_free;
     return block;
 }
@@ -33,7 +33,7 @@ static void release(void *pointer)
         free(pointer);
 }
 
-void cn_json_use_pool(void)
+void cn_json_use_pool()
 {
     for (size_t i = 0; i < CN_COUNT_OF(blocks); i++) add_free(&blocks[i]);
     cJSON_InitHooks(&(cJSON_Hooks){allocate, release});

@@ -4,5 +4,5 @@
 #define CN_PROTOCOL_JSON_POOL_H
 
 /* For a program that uses cJSON on one thread only. Call it before any other use. */
-void cn_json_use_pool(void);
+void cn_json_use_pool();
 #endif

@@ -53,7 +53,7 @@ static bool check_bytes(struct cn_span line, bool *has_nul, struct cn_refusal *r
 
 bool cn_json_parse(struct cn_span line, cJSON **tree, struct cn_refusal *refusal)
 {
-    *tree = NULL;
+    *tree = nullptr;
     bool has_nul = false;
     if (!is_plain_ascii(line) && !check_bytes(line, &has_nul, refusal)) return false;
 
@@ -81,7 +81,7 @@ bool cn_json_parse(struct cn_span line, cJSON **tree, struct cn_refusal *refusal
 static bool refuse_key(const char *key, const char *owner, const struct cn_words *keys,
                        unsigned allowed, struct cn_refusal *refusal)
 {
-    struct cn_buffer known = {0};
+    struct cn_buffer known = {};
     cn_words_join(&known, keys, allowed);
     cn_refuse_saying(refusal, CN_ERR_BAD_REQUEST, "unknown key %s in %s: use %s",
                      cn_text_quote(key).text, owner, cn_buffer_text(&known));
@@ -163,7 +163,7 @@ bool cn_json_choice(const cJSON *value, const struct cn_words *words, int *index
     *index = cJSON_IsString(value) ? cn_words_find(words, value->valuestring) : -1;
     if (*index >= 0) return true;
 
-    struct cn_buffer known = {0};
+    struct cn_buffer known = {};
     cn_words_join(&known, words, ~0U);
     cn_refuse_saying(refusal, CN_ERR_BAD_REQUEST, "%s must be %s", value->string,
                      cn_buffer_text(&known));

@@ -29,7 +29,8 @@ static char *write_leading_quad(char *at, uint32_t quad)
 
 char *cn_write_long_digits(char *at, uint64_t number)
 {
-    enum { QUAD = 10000, OCTET = QUAD * QUAD };
+    constexpr int QUAD = 10'000;
+    constexpr int OCTET = QUAD * QUAD;
     if (number < QUAD) return write_leading_quad(at, (uint32_t)number);
     uint32_t low = (uint32_t)(number % OCTET);
     at = number < OCTET ? write_leading_quad(at, low / QUAD)
@@ -43,9 +44,8 @@ void cn_json_put_string(struct cn_buffer *out, const char *text)
     size_t space = 6 * strlen(text) + sizeof "\"\"" + 5;
     char *at = cn_buffer_reserve(out, space);
     cJSON string = {.type = cJSON_String, .valuestring = (char *)text};
-    bool printed = cJSON_PrintPreallocated(&string, at, (int)space, false);
+    [[maybe_unused]] bool printed = cJSON_PrintPreallocated(&string, at, (int)space, false);
     assert(printed);
-    (void)printed;
     out->size += strlen(at);
 }
 

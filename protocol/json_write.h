@@ -1,18 +1,17 @@
 /* Compact JSON, appended to a buffer. cJSON writes the text. Numbers are written as digits, since
  * cJSON rounds the large ones and is 50 times slower.
  *
- * `key` is a literal, or NULL inside a list. */
+ * `key` is a literal, or nullptr inside a list. */
 #ifndef CN_PROTOCOL_JSON_WRITE_H
 #define CN_PROTOCOL_JSON_WRITE_H
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "core/base/buffer.h"
 
 /* Forced, so that the lengths of literal keys are known when compiling. */
-#define CN_INLINE static inline __attribute__((always_inline))
+#define CN_INLINE [[gnu::always_inline]] static inline
 
-enum { CN_DIGITS_MAX = sizeof "-9223372036854775808" };
+constexpr size_t CN_DIGITS_MAX = sizeof "-9223372036854775808";
 
 /* These three write to space that is already reserved, and return the end of what they wrote. */
 char *cn_write_long_digits(char *at, uint64_t number);

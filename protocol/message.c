@@ -18,8 +18,8 @@ static const cJSON *member(const struct reader *in, const char *key)
     /* cJSON's own lookup calls strcmp on every key; the first letter rules out most. */
     for (const cJSON *value = in->object->child; value; value = value->next)
         if (value->string[0] == key[0] && strcmp(value->string, key) == 0)
-            return cJSON_IsNull(value) ? NULL : value;
-    return NULL;
+            return cJSON_IsNull(value) ? nullptr : value;
+    return nullptr;
 }
 
 static int64_t to_whole(struct reader *in, const cJSON *value, int64_t min, int64_t max)
@@ -57,22 +57,22 @@ static const char *text(const struct reader *in, const char *key)
     return to_text(member(in, key));
 }
 
-/* The first item of a list that has at most one for each seat, or NULL. */
+/* The first item of a list that has at most one for each seat, or nullptr. */
 static const cJSON *seat_list(struct reader *in, const char *key)
 {
     const cJSON *list = member(in, key);
-    if (!list) return NULL;
+    if (!list) return nullptr;
     if (cJSON_IsArray(list) && cJSON_GetArraySize(list) <= CN_SEATS_MAX) return list->child;
     in->failed = true;
-    return NULL;
+    return nullptr;
 }
 
 static bool is_known_rule(cJSON rule)
 {
-    rule.next = NULL;
+    rule.next = nullptr;
     struct cn_asked_rules asked;
     bool is_known = cn_rules_read(&(cJSON){.type = cJSON_Object, .child = &rule}, &asked,
-                                  &(struct cn_refusal){0});
+                                  &(struct cn_refusal){});
     cn_asked_rules_finish(&asked);
     return is_known;
 }
@@ -83,11 +83,11 @@ static const struct cn_rules *read_rules(struct reader *in, struct cn_event_spac
     cJSON *known = cn_must(cJSON_CreateObject());
     const cJSON *given = member(in, "rules");
     in->failed |= !cJSON_IsObject(given);
-    for (cJSON *rule = in->failed ? NULL : given->child; rule; rule = rule->next)
+    for (cJSON *rule = in->failed ? nullptr : given->child; rule; rule = rule->next)
         if (is_known_rule(*rule)) cJSON_AddItemReferenceToObject(known, rule->string, rule);
 
     struct cn_asked_rules asked;
-    in->failed |= !cn_rules_read(known, &asked, &(struct cn_refusal){0});
+    in->failed |= !cn_rules_read(known, &asked, &(struct cn_refusal){});
     struct cn_rules *rules = &space->charter.rules;
     space->charter = (struct cn_charter){.rules = asked.rules};
     for (uint32_t i = 0; i < rules->opening_count; i++) space->opening[i] = rules->opening[i];
@@ -135,7 +135,7 @@ static bool read_event(struct reader *in, struct cn_message *message)
         word = cn_words_find(&cn_status_words, text(in, "status"));
         event->seat.status = CN_MAX(word, 0);
         event->seat.name = text(in, "name");
-        event->seat.holder = (struct cn_holder){0};
+        event->seat.holder = (struct cn_holder){};
         break;
     case CN_EVENT_START: read_start(in, event, message->space.names); break;
     case CN_EVENT_MOVE: read_move(in, event); break;

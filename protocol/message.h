@@ -6,7 +6,7 @@
 #include "protocol/request.h"
 
 /* For a client's framer. The longest line that the server writes is a full page of `rooms`. */
-enum { CN_MESSAGE_BYTES_MAX = 64 * 1024 * 1024 };
+constexpr size_t CN_MESSAGE_BYTES_MAX = 64 * 1024 * 1024;
 
 enum cn_message_kind {
     CN_MESSAGE_EVENT,
@@ -49,7 +49,7 @@ struct cn_message {
 
 /* False if the line is not one that a server could have sent.
  * Call cn_message_finish() either way. */
-bool cn_message_parse(struct cn_span line, struct cn_message *message);
+[[nodiscard]] bool cn_message_parse(struct cn_span line, struct cn_message *message);
 void cn_message_finish(struct cn_message *message);
 
 /* Whether it is an error with the code of `error`, which other reasons may share. */

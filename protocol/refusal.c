@@ -20,7 +20,7 @@ bool cn_refuse_saying(struct cn_refusal *refusal, enum cn_error error, const cha
     refusal->error = error;
     refusal->retry_ms = 0;
     va_list arguments;
-    va_start(arguments, format);
+    va_start(arguments);
     vsnprintf(refusal->message, sizeof refusal->message, format, arguments);
     va_end(arguments);
     return false;

@@ -1,7 +1,6 @@
 /* An error, with a message that fits the case. */
 #ifndef CN_PROTOCOL_REFUSAL_H
 #define CN_PROTOCOL_REFUSAL_H
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "core/room/error.h"
@@ -15,6 +14,6 @@ struct cn_refusal {
 /* All return false, so that a check can end with `return cn_refuse(...)`. */
 bool cn_refuse(struct cn_refusal *refusal, enum cn_error error);
 bool cn_refuse_for_now(struct cn_refusal *refusal, int64_t retry_ms);
-bool cn_refuse_saying(struct cn_refusal *refusal, enum cn_error error, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+[[gnu::format(printf, 3, 4)]]
+bool cn_refuse_saying(struct cn_refusal *refusal, enum cn_error error, const char *format, ...);
 #endif

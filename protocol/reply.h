@@ -3,7 +3,7 @@
 #define CN_PROTOCOL_REPLY_H
 #include "protocol/request.h"
 
-enum { CN_PROTOCOL_VERSION = 1 };
+constexpr int CN_PROTOCOL_VERSION = 1;
 
 enum cn_reply_kind {
     CN_REPLY_WELCOME,
@@ -19,7 +19,7 @@ enum cn_reply_kind {
 struct cn_reply {
     enum cn_reply_kind kind;
     struct cn_id id;
-    const char *room; /* Or NULL. */
+    const char *room; /* Or nullptr. */
     union {
         bool needs_password; /* In a welcome. */
         struct {

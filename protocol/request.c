@@ -117,7 +117,7 @@ static bool read_password(const cJSON *value, const char **password, struct cn_r
     if (!read_string(value, password, refusal)) return false;
     return (**password && strlen(*password) <= CN_PASSWORD_BYTES_MAX) ||
            cn_refuse_saying(refusal, CN_ERR_BAD_REQUEST,
-                            "password must be 1 to %d bytes: leave it out for none",
+                            "password must be 1 to %zu bytes: leave it out for none",
                             CN_PASSWORD_BYTES_MAX);
 }
 
@@ -176,12 +176,12 @@ static bool read_kind(const cJSON *object, enum cn_request_kind *kind, struct cn
     const cJSON *member = object->child;
     while (member && cn_words_find(&field_words, member->string) != CN_FIELD_TYPE)
         member = member->next;
-    const char *type = member ? member->valuestring : NULL;
+    const char *type = member ? member->valuestring : nullptr;
     int index = type ? cn_words_find(&cn_request_words, type) : -1;
     *kind = index;
     if (index >= 0) return true;
 
-    struct cn_buffer known = {0};
+    struct cn_buffer known = {};
     cn_words_join(&known, &cn_request_words, ~0U);
     if (type) {
         cn_refuse_saying(refusal, CN_ERR_UNKNOWN_TYPE, "unknown type %s: use %s",
@@ -204,7 +204,7 @@ static bool check_join(const struct cn_request *join, struct cn_refusal *refusal
                              : join->spectate                         ? "spectate"
                              : join->password                         ? "password"
                              : join->asked.rules.mode == CN_MODE_OPEN ? "open mode"
-                                                                      : NULL;
+                                                                      : nullptr;
     return !named_only ||
            cn_refuse_saying(refusal, CN_ERR_BAD_REQUEST, "%s needs a room: name one", named_only);
 }
@@ -213,7 +213,7 @@ static bool read_fields(struct cn_request *request, struct cn_refusal *refusal)
 {
     if (!read_kind(request->tree, &request->kind, refusal)) return false;
     const char *type = types[request->kind];
-    cJSON *values[CN_FIELD_COUNT] = {0};
+    cJSON *values[CN_FIELD_COUNT] = {};
     if (!cn_json_members(request->tree, type, &field_words, fields_of[request->kind].allowed,
                          values, refusal))
         return false;

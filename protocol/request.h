@@ -4,12 +4,10 @@
 #include "core/room/referee.h"
 #include "protocol/rules.h"
 
-enum {
-    CN_ID_BYTES_MAX = 64,
-    CN_PASSWORD_BYTES_MAX = 1024,
-    CN_LISTING_DEFAULT = 100,
-    CN_LISTING_MAX = 1000,
-};
+constexpr size_t CN_ID_BYTES_MAX = 64;
+constexpr size_t CN_PASSWORD_BYTES_MAX = 1024;
+constexpr int CN_LISTING_DEFAULT = 100;
+constexpr int CN_LISTING_MAX = 1000;
 
 /* The keys of requests. The busiest come first, since they are searched in order. */
 enum cn_field {
@@ -66,10 +64,10 @@ extern const struct cn_words cn_request_words;
 struct cn_id {
     bool is_given;
     int64_t number;
-    const char *text; /* NULL if it is a number. */
+    const char *text; /* nullptr if it is a number. */
 };
 
-/* Text is NULL where it was not given, and points into `tree`. */
+/* Text is nullptr where it was not given, and points into `tree`. */
 struct cn_request {
     enum cn_request_kind kind;
     unsigned given; /* A bit for each enum cn_field. */
@@ -89,7 +87,9 @@ struct cn_request {
 
 /* Reads a request from a line of JSON, or from a tree that it takes over. After a refusal, `id`
  * and `room` are still set if they were good. Call cn_request_finish() either way. */
-bool cn_request_parse(struct cn_span line, struct cn_request *request, struct cn_refusal *refusal);
-bool cn_request_read(cJSON *tree, struct cn_request *request, struct cn_refusal *refusal);
+[[nodiscard]] bool cn_request_parse(struct cn_span line, struct cn_request *request,
+                                    struct cn_refusal *refusal);
+[[nodiscard]] bool cn_request_read(cJSON *tree, struct cn_request *request,
+                                   struct cn_refusal *refusal);
 void cn_request_finish(struct cn_request *request);
 #endif

@@ -14,14 +14,14 @@ static const char *const rule_keys[CN_RULE_COUNT] = {
 };
 static const struct cn_words rule_words = CN_WORDS(rule_keys);
 
-enum { MATCH_ONLY = 1U << CN_RULE_SEATS | 1U << CN_RULE_CLOCK | 1U << CN_RULE_OPENING };
+constexpr int MATCH_ONLY = 1U << CN_RULE_SEATS | 1U << CN_RULE_CLOCK | 1U << CN_RULE_OPENING;
 
 static bool read_clock(const cJSON *object, struct cn_clock *clock, struct cn_refusal *refusal)
 {
     enum { INITIAL, INCREMENT, PER_MOVE, KEY_COUNT };
     static const char *const keys[KEY_COUNT] = {"initial", "increment", "per_move"};
     static const struct cn_words words = CN_WORDS(keys);
-    cJSON *values[KEY_COUNT] = {0};
+    cJSON *values[KEY_COUNT] = {};
     if (!cn_json_members(object, "clock", &words, ~0U, values, refusal)) return false;
 
     clock->per_move = values[PER_MOVE];
@@ -80,7 +80,7 @@ static bool read_rule(enum cn_rule rule, const cJSON *value, struct cn_rules *ru
 bool cn_rules_read(const cJSON *object, struct cn_asked_rules *asked, struct cn_refusal *refusal)
 {
     *asked = (struct cn_asked_rules){.rules = cn_default_rules};
-    cJSON *values[CN_RULE_COUNT] = {0};
+    cJSON *values[CN_RULE_COUNT] = {};
     if (!cn_json_members(object, "rules", &rule_words, ~0U, values, refusal)) return false;
     for (enum cn_rule rule = 0; rule < CN_RULE_COUNT; rule++) {
         if (!values[rule]) continue;
@@ -110,7 +110,7 @@ static void put_opening(struct cn_buffer *out, const struct cn_rules *rules)
 {
     cn_json_put_raw(out, "opening", "[");
     for (uint32_t i = 0; i < rules->opening_count; i++)
-        cn_json_put_whole(out, NULL, rules->opening[i]);
+        cn_json_put_whole(out, nullptr, rules->opening[i]);
     cn_buffer_add_text(out, "]");
 }
 
@@ -163,7 +163,7 @@ static const char *spell_rule(struct cn_buffer *out, enum cn_rule rule,
 bool cn_rules_agree(const struct cn_asked_rules *asked, const struct cn_rules *room,
                     struct cn_refusal *refusal)
 {
-    struct cn_buffer wanted = {0}, actual = {0};
+    struct cn_buffer wanted = {}, actual = {};
     bool agree = true;
     for (enum cn_rule rule = 0; agree && rule < CN_RULE_COUNT; rule++) {
         if (!(asked->given & 1U << rule)) continue;

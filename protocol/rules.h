@@ -26,7 +26,8 @@ struct cn_asked_rules {
 
 /* Checks each rule on its own; cn_rules_check() says whether they could make a room.
  * Call cn_asked_rules_finish() whatever it returns. */
-bool cn_rules_read(const cJSON *object, struct cn_asked_rules *asked, struct cn_refusal *refusal);
+[[nodiscard]] bool cn_rules_read(const cJSON *object, struct cn_asked_rules *asked,
+                                 struct cn_refusal *refusal);
 void cn_asked_rules_finish(struct cn_asked_rules *asked);
 
 /* Whether each rule that was given equals the room's. */

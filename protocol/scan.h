@@ -1,7 +1,6 @@
 /* Tests on eight bytes at once. Each is true if it holds for any of them. */
 #ifndef CN_PROTOCOL_SCAN_H
 #define CN_PROTOCOL_SCAN_H
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 

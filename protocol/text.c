@@ -35,7 +35,7 @@ static bool is_control(utf8proc_int32_t character)
 bool cn_text_is_utf8(const char *text, size_t size)
 {
     for (ssize_t used; size; text += used, size -= (size_t)used)
-        if ((used = decode(text, size, &(utf8proc_int32_t){0})) < 0) return false;
+        if ((used = decode(text, size, &(utf8proc_int32_t){})) < 0) return false;
     return true;
 }
 

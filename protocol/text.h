@@ -1,7 +1,6 @@
 /* Users' text: what is allowed in it, and how to show it safely. */
 #ifndef CN_PROTOCOL_TEXT_H
 #define CN_PROTOCOL_TEXT_H
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -15,7 +14,7 @@ ssize_t cn_text_length(const char *text);
 void cn_text_lower(char *text); /* ASCII letters only. */
 
 /* False unless the text is one decimal number, from `min` to `max`. */
-bool cn_text_to_whole(const char *text, int64_t min, int64_t max, int64_t *number);
+[[nodiscard]] bool cn_text_to_whole(const char *text, int64_t min, int64_t max, int64_t *number);
 
 struct cn_excerpt {
     char text[160];

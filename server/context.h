@@ -5,9 +5,9 @@
 #include "server/quotas.h"
 
 struct context {
-    int64_t (*read_clock_us)(void); /* Never goes back. */
-    int64_t epoch_offset_us;        /* From that clock to the time that events carry. */
-    int64_t now_ms;                 /* As of the last context_update_time(). */
+    int64_t (*read_clock_us)(); /* Never goes back. */
+    int64_t epoch_offset_us;    /* From that clock to the time that events carry. */
+    int64_t now_ms;             /* As of the last context_update_time(). */
     struct timers timers;
 
     struct limits limits;

@@ -6,14 +6,12 @@
 #include "core/base/memory.h"
 #include "server/base/log.h"
 
-enum {
-    TRIM_BYTES_MIN = 4 << 20,
-    TRIM_DELAY_MS = 500,
-    CONNECTION_BYTES = 1024,
-    CLOSED_ROOM_BYTES = 512
-};
+constexpr size_t TRIM_BYTES_MIN = 4 << 20;
+constexpr int TRIM_DELAY_MS = 500;
+constexpr size_t CONNECTION_BYTES = 1024;
+constexpr size_t CLOSED_ROOM_BYTES = 512;
 
-int64_t driver_read_clock_us(void)
+int64_t driver_read_clock_us()
 {
     return (int64_t)(uv_hrtime() / 1000);
 }
@@ -56,16 +54,16 @@ static void measure_delay(struct driver *driver)
 static void stop(struct driver *driver)
 {
     timer_clear(&driver->hub->context->timers, &driver->trim);
-    uv_close((uv_handle_t *)&driver->turn, NULL);
-    uv_close((uv_handle_t *)&driver->wakeup, NULL);
+    uv_close((uv_handle_t *)&driver->turn, nullptr);
+    uv_close((uv_handle_t *)&driver->wakeup, nullptr);
     for (size_t i = 0; i < CN_COUNT_OF(driver->signals); i++)
         uv_unref((uv_handle_t *)&driver->signals[i]);
     driver->drained(driver->owner);
 }
 
-static void on_wakeup(uv_timer_t *timer)
+static void on_wakeup(uv_timer_t *)
 {
-    (void)timer; /* The turn that follows does the work. */
+    /* The turn that follows does the work. */
 }
 
 static void on_turn(uv_prepare_t *turn)

@@ -20,6 +20,6 @@ struct driver {
     struct timer trim;
 };
 
-int64_t driver_read_clock_us(void);
+int64_t driver_read_clock_us();
 void driver_start(struct driver *driver, uv_loop_t *loop);
 #endif

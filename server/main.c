@@ -16,7 +16,7 @@
 #include "server/store/sqlite.h"
 #include "server/thinkers.h"
 
-enum { DESCRIPTORS_RESERVED_MAX = 100000 }; /* They take a megabyte in the kernel. */
+constexpr int DESCRIPTORS_RESERVED_MAX = 100'000; /* They take a megabyte in the kernel. */
 
 struct server {
     uv_loop_t *loop;
@@ -28,11 +28,11 @@ struct server {
     struct ports ports;
 };
 
-static int64_t epoch_us(void)
+static int64_t epoch_us()
 {
     uv_timeval64_t now;
     uv_gettimeofday(&now);
-    return now.tv_sec * 1000000 + now.tv_usec;
+    return now.tv_sec * 1'000'000 + now.tv_usec;
 }
 
 /* Once there are threads, Linux stalls for 10 ms or more each time that it enlarges the table of
@@ -101,7 +101,7 @@ int main(int argc, char **argv)
 
     /* All that can be wrong with the flags is found before the store is touched. */
     const char *password_file = server.options.password_file;
-    char *password = password_file ? password_file_read(password_file) : NULL;
+    char *password = password_file ? password_file_read(password_file) : nullptr;
     ports_open(&server.ports, server.loop, &server.hub, &server.options);
 
     server.thinker = thinkers_create(server.loop);

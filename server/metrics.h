@@ -6,7 +6,9 @@
 
 #include "core/room/error.h"
 
-enum { HISTOGRAM_BUCKETS = 9, HISTOGRAM_FIRST_BOUND_US = 100, HISTOGRAM_GROWTH = 4 };
+constexpr int HISTOGRAM_BUCKETS = 9;
+constexpr int HISTOGRAM_FIRST_BOUND_US = 100;
+constexpr int HISTOGRAM_GROWTH = 4;
 
 struct histogram {
     uint64_t counts[HISTOGRAM_BUCKETS]; /* Not cumulative. The last has no upper bound. */

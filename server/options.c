@@ -12,21 +12,20 @@
 
 #define DEFAULT_DB "connectn.db"
 
-enum {
-    EXIT_USAGE = 2,
-    DEFAULT_PORT = 4004,
-    DEFAULT_HTTP_PORT = 4080,
-    DEFAULT_TLS_PORT = 4005,
-    DEFAULT_CONNECTIONS = 100000,
-    DEFAULT_CONNECTIONS_PER_ADDRESS = 1000,
-    CLASS_CONNECTIONS = 250, /* What one address may have by default, even of a small total. */
-    DEFAULT_ROOMS = 200000,
-    DEFAULT_MEMBERSHIPS = 5000,
-    DEFAULT_DISK_MB = 50000,
-    MB = 1 << 20,
-    DAY_MS = 24 * 3600 * 1000,
-    KEEP_DAYS_MAX = 100000,
-};
+constexpr int EXIT_USAGE = 2;
+constexpr int DEFAULT_PORT = 4004;
+constexpr int DEFAULT_HTTP_PORT = 4080;
+constexpr int DEFAULT_TLS_PORT = 4005;
+constexpr int DEFAULT_CONNECTIONS = 100'000;
+constexpr int DEFAULT_CONNECTIONS_PER_ADDRESS = 1000;
+constexpr int CLASS_CONNECTIONS =
+    250; /* What one address may have by default, even of a small total. */
+constexpr int DEFAULT_ROOMS = 200'000;
+constexpr int DEFAULT_MEMBERSHIPS = 5000;
+constexpr int DEFAULT_DISK_MB = 50'000;
+constexpr int MB = 1 << 20;
+constexpr int DAY_MS = 24 * 3600 * 1000;
+constexpr int KEEP_DAYS_MAX = 100'000;
 
 enum option_key {
     OPTION_HOST = 256,
@@ -62,7 +61,7 @@ static const struct argp_option flags[] = {
     FLAG("host", HOST, "ADDR", "Where to listen (default: loopback, IPv4 and IPv6)"),
     FLAG("port", PORT, "P", "The game port (default 4004; 0 picks a free one)"),
     FLAG("http-port", HTTP_PORT, "P", "The page, WebSocket, records and metrics (default 4080)"),
-    FLAG("no-http", NO_HTTP, NULL, "Leave the HTTP port closed"),
+    FLAG("no-http", NO_HTTP, nullptr, "Leave the HTTP port closed"),
     FLAG("tls-cert", TLS_CERT, "FILE", "A certificate chain, for HTTPS and the TLS game port"),
     FLAG("tls-key", TLS_KEY, "FILE", "Its private key"),
     FLAG("tls-port", TLS_PORT, "P", "The game port over TLS (default 4005)"),
@@ -71,9 +70,9 @@ static const struct argp_option flags[] = {
     FLAG("trust-proxy", TRUST_PROXY, "ADDR[/BITS]", "Believe this proxy's X-Forwarded-For (repeatable)"),
     {.doc = "Storage:"},
     FLAG("db", DB, "FILE", "The durable store (default " DEFAULT_DB ")"),
-    FLAG("no-store", NO_STORE, NULL, "Keep games in memory only"),
+    FLAG("no-store", NO_STORE, nullptr, "Keep games in memory only"),
     FLAG("redis", REDIS, "URL", "Be one node of several that share this Redis or Valkey"),
-    FLAG("redis-unsafe", REDIS_UNSAFE, NULL, "Accept a Redis whose settings are hidden, or could lose moves"),
+    FLAG("redis-unsafe", REDIS_UNSAFE, nullptr, "Accept a Redis whose settings are hidden, or could lose moves"),
     FLAG("import", IMPORT, "FILE", "Copy a single server's games into that Redis, and exit"),
     FLAG("keep-records", KEEP_RECORDS, "DAYS", "Delete closed rooms' records after this long (default: never)"),
     {.doc = "Limits:"},
@@ -83,9 +82,9 @@ static const struct argp_option flags[] = {
     FLAG("max-memberships", MAX_MEMBERSHIPS, "N", "Rooms that one connection is in (default 5000)"),
     FLAG("max-memory", MAX_MEMORY, "MB", "For rooms and unread replies (default: half of the machine's)"),
     FLAG("max-disk", MAX_DISK, "MB", "For the durable store (default 50000)"),
-    FLAG("no-limits", NO_LIMITS, NULL, "Lift the rates and the default counts, for load tests"),
+    FLAG("no-limits", NO_LIMITS, nullptr, "Lift the rates and the default counts, for load tests"),
     {.doc = "Other:", .group = -1},
-    {0},
+    {},
 };
 /* clang-format on */
 
@@ -95,7 +94,7 @@ static const struct argp_option *find_flag(int key)
 {
     for (size_t i = 0; i < CN_COUNT_OF(flags); i++)
         if (flags[i].name && flags[i].key == key) return &flags[i];
-    return NULL;
+    return nullptr;
 }
 
 static size_t read_whole(struct argp_state *state, int key, const char *text, int min, int max)
@@ -152,7 +151,7 @@ static void default_to(size_t *limit, size_t value)
 }
 
 /* Raises the process's limit on descriptors as far as it may. */
-static size_t connections_possible(void)
+static size_t connections_possible()
 {
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
@@ -162,7 +161,7 @@ static size_t connections_possible(void)
     return files.rlim_cur - CN_MIN(files.rlim_cur / 2, SPARE_DESCRIPTORS);
 }
 
-static size_t machine_memory_bytes(void)
+static size_t machine_memory_bytes()
 {
     uint64_t total = uv_get_total_memory(), allowed = uv_get_constrained_memory();
     return allowed ? CN_MIN(allowed, total) : total;
@@ -184,7 +183,7 @@ static void fill_limits(struct limits *limits)
 
 static void complete(struct argp_state *state, struct options *options)
 {
-    if ((options->db != NULL) + options->no_store + (options->redis != NULL) > 1)
+    if ((options->db != nullptr) + options->no_store + (options->redis != nullptr) > 1)
         argp_error(state, "choose one of --db, --no-store and --redis");
     if ((options->import || options->redis_unsafe) && !options->redis)
         argp_error(state, "--import and --redis-unsafe need --redis");
@@ -249,6 +248,6 @@ struct options options_parse(int argc, char **argv)
         .keep_ms = CN_NEVER,
     };
     argp_err_exit_status = EXIT_USAGE;
-    argp_parse(&argp, argc, argv, 0, NULL, &options);
+    argp_parse(&argp, argc, argv, 0, nullptr, &options);
     return options;
 }

@@ -18,11 +18,11 @@ char *password_file_read(const char *path)
         log_fatal("%s is not UTF-8 text: save it as that", path);
     bytes[size++] = '\n';
 
-    struct cn_framer framer = {0};
+    struct cn_framer framer = {};
     struct cn_span input = {bytes, size};
     struct cn_frame line = cn_framer_next(&framer, &input);
     if (line.kind != CN_FRAME_LINE || line.text.size > CN_PASSWORD_BYTES_MAX)
-        log_fatal("%s must hold a password of 1 to %d bytes", path, CN_PASSWORD_BYTES_MAX);
+        log_fatal("%s must hold a password of 1 to %zu bytes", path, CN_PASSWORD_BYTES_MAX);
     char *password = cn_must(strndup(line.text.data, line.text.size));
     if (cn_framer_next(&framer, &input).kind != CN_FRAME_NONE)
         log_fatal("%s has more than one line: it must hold the password alone", path);

@@ -8,9 +8,8 @@
 #include "server/net/tls.h"
 #include "server/web/web.h"
 
-static void on_hangup(uv_signal_t *hangup, int number)
+static void on_hangup(uv_signal_t *hangup, int)
 {
-    (void)number;
     struct ports *ports = hangup->data;
     if (ports->site.certificate)
         certificate_reload(ports->site.certificate);

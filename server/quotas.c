@@ -8,7 +8,7 @@
 #include "server/context.h"
 
 /* One address may use this fraction of the rooms, memory and disk. */
-#define ADDRESS_SHARE 0.25
+constexpr double ADDRESS_SHARE = 0.25;
 
 static const struct {
     int64_t burst, interval_ms;
@@ -159,7 +159,7 @@ static bool has_share(const struct context *context, const struct account *accou
 static enum cn_error check_rooms(const struct context *context, const struct account *account)
 {
     /* A small limit on rooms is a host's deliberate one, and a single user may fill it. */
-    enum { ROOMS_ALWAYS_ALLOWED = 1000 };
+    constexpr int ROOMS_ALWAYS_ALLOWED = 1000;
     if (context->usage.rooms >= context->limits.rooms) return CN_ERR_TOO_MANY_ROOMS;
     if (has_share(context, account) && account->usage.rooms >= ROOMS_ALWAYS_ALLOWED &&
         reaches(account->usage.rooms, ADDRESS_SHARE, context->limits.rooms))

@@ -2,7 +2,6 @@
 #ifndef SERVER_QUOTAS_H
 #define SERVER_QUOTAS_H
 #include <netinet/in.h>
-#include <stdbool.h>
 
 #include "core/room/error.h"
 #include "server/base/index.h"
@@ -11,20 +10,19 @@
 struct context;
 
 /* Limits that no flag changes. */
-enum {
-    /* Replies that a connection has not read, at which its requests wait. This holds the answers
-     * to 100,000 inserts; the second applies while memory is short. */
-    REPLY_BYTES_MAX = 48 << 20,
-    REPLY_BYTES_SHORT_MAX = 64 << 10,
-    UNCONFIRMED_REQUESTS_MAX = 2048, /* A connection's, while other nodes could overturn them. */
-    LISTING_BYTES_MAX = 256 << 10,
-    LARGE_ROOM_BYTES = 64 << 10, /* Rooms past this are the first to stop growing. */
-    LOGIN_MS_MAX = 120 * 1000,
-    UNREAD_MS_MAX = 300 * 1000, /* How long a connection may leave its output waiting. */
-    CLOSING_MS_MAX = 2000,
-    TURNED_AWAY_MAX = 32,   /* Refused connections that may linger to be told why. */
-    SPARE_DESCRIPTORS = 96, /* For those, the store and the listeners. */
-};
+/* Replies that a connection has not read, at which its requests wait. This holds the answers
+ * to 100,000 inserts; the second applies while memory is short. */
+constexpr size_t REPLY_BYTES_MAX = 48 << 20;
+constexpr size_t REPLY_BYTES_SHORT_MAX = 64 << 10;
+constexpr int UNCONFIRMED_REQUESTS_MAX =
+    2048; /* A connection's, while other nodes could overturn them. */
+constexpr size_t LISTING_BYTES_MAX = 256 << 10;
+constexpr size_t LARGE_ROOM_BYTES = 64 << 10; /* Rooms past this are the first to stop growing. */
+constexpr int LOGIN_MS_MAX = 120 * 1000;
+constexpr int UNREAD_MS_MAX = 300 * 1000; /* How long a connection may leave its output waiting. */
+constexpr int CLOSING_MS_MAX = 2000;
+constexpr int TURNED_AWAY_MAX = 32;   /* Refused connections that may linger to be told why. */
+constexpr int SPARE_DESCRIPTORS = 96; /* For those, the store and the listeners. */
 
 struct limits {
     size_t connections, connections_per_address, rooms, memberships;
@@ -64,7 +62,7 @@ struct account {
 struct account *account_find(struct context *context, const struct sockaddr *address);
 void accounts_free(struct context *context);
 
-/* These count for the server too, and `account` may be NULL. */
+/* These count for the server too, and `account` may be nullptr. */
 void account_add_connections(struct context *context, struct account *account, int change);
 void account_add_rooms(struct context *context, struct account *account, int change);
 void account_add_memory(struct context *context, struct account *account, ptrdiff_t change);

@@ -6,7 +6,8 @@
 #include "core/base/memory.h"
 #include "server/base/worker.h"
 
-enum { THREADS_MAX = 8, NS_PER_MS = 1000000 };
+constexpr int THREADS_MAX = 8;
+constexpr int NS_PER_MS = 1'000'000;
 
 struct pool {
     struct thinker thinker;

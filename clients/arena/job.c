@@ -23,16 +23,14 @@ static bool read_stderr(struct cn_job *job)
     return true;
 }
 
-static void on_stderr_ready(uv_poll_t *poll, int status, int events)
+static void on_stderr_ready(uv_poll_t *poll, int, int)
 {
-    (void)status, (void)events;
     struct cn_job *job = poll->data;
     if (read_stderr(job) && job->on_stderr) job->on_stderr(job);
 }
 
-static void on_control_ready(uv_poll_t *poll, int status, int events)
+static void on_control_ready(uv_poll_t *poll, int, int)
 {
-    (void)status, (void)events;
     struct cn_job *job = poll->data;
     ssize_t size = recv(job->control_fd, &job->wait_status, sizeof job->wait_status, 0);
     if (size < 0 && errno == EAGAIN) return;
@@ -72,7 +70,7 @@ static void tell_keeper(const struct cn_job *job, const char *packet, size_t siz
 
 void cn_job_start(struct cn_job *job, const char *command, const char *const *variables)
 {
-    struct cn_buffer order = {0};
+    struct cn_buffer order = {};
     cn_buffer_add(&order, command, strlen(command) + 1);
     for (; *variables; variables++) cn_buffer_add(&order, *variables, strlen(*variables) + 1);
     tell_keeper(job, order.data, order.size);
@@ -92,26 +90,26 @@ void cn_job_stop(struct cn_job *job)
 
 void cn_job_close(struct cn_job *job)
 {
-    uv_close((uv_handle_t *)&job->control_poll, NULL);
-    uv_close((uv_handle_t *)&job->stderr_poll, NULL);
+    uv_close((uv_handle_t *)&job->control_poll, nullptr);
+    uv_close((uv_handle_t *)&job->stderr_poll, nullptr);
     close(job->control_fd);
 }
 
 void cn_job_finish(struct cn_job *job)
 {
-    TEMP_FAILURE_RETRY(waitpid(job->keeper, NULL, 0));
+    TEMP_FAILURE_RETRY(waitpid(job->keeper, nullptr, 0));
     close(job->stderr_fd);
     cn_buffer_finish(&job->stderr_tail);
 }
 
 char *cn_job_printable_stderr(const struct cn_job *job)
 {
-    if (job->stderr_tail.size == 0) return NULL;
-    struct cn_buffer out = {0};
+    if (job->stderr_tail.size == 0) return nullptr;
+    struct cn_buffer out = {};
     const uint8_t *at = (const uint8_t *)job->stderr_tail.data, *end = at + job->stderr_tail.size;
     while (at < end) {
         char character[5] = "";
-        ssize_t size = utf8proc_iterate(at, end - at, &(utf8proc_int32_t){0});
+        ssize_t size = utf8proc_iterate(at, end - at, &(utf8proc_int32_t){});
         if (size > 0) memcpy(character, at, (size_t)size);
         if (*at == '\n' || *at == '\t' || cn_text_length(character) == 1) {
             cn_buffer_add_text(&out, character);

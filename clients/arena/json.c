@@ -31,7 +31,7 @@ static void put_score(struct cn_buffer *out, const struct cn_score *score)
 static void put_standing(struct cn_buffer *out, const struct cn_arena_options *options,
                          const struct cn_standing *standing)
 {
-    cn_json_put_raw(out, NULL, "\n{");
+    cn_json_put_raw(out, nullptr, "\n{");
     cn_json_put_text(out, "name", options->bots[standing->bot].name);
     put_score(out, &standing->total);
     uint64_t forfeits = 0;
@@ -48,7 +48,7 @@ static void put_standing(struct cn_buffer *out, const struct cn_arena_options *o
     cn_json_put_raw(out, "against", "[");
     for (uint32_t bot = 0; bot < options->bot_count; bot++) {
         if (bot == standing->bot) continue;
-        cn_json_put_raw(out, NULL, "{");
+        cn_json_put_raw(out, nullptr, "{");
         cn_json_put_text(out, "name", options->bots[bot].name);
         put_score(out, &standing->against[bot]);
         cn_buffer_add_text(out, "}");
@@ -58,10 +58,11 @@ static void put_standing(struct cn_buffer *out, const struct cn_arena_options *o
 
 static void put_game(struct cn_buffer *out, const struct cn_entry *bots, const struct cn_game *game)
 {
-    cn_json_put_raw(out, NULL, "\n{");
+    cn_json_put_raw(out, nullptr, "\n{");
     cn_json_put_whole(out, "game", (int64_t)game->number);
     cn_json_put_raw(out, "players", "[");
-    for (int side = 0; side < 2; side++) cn_json_put_text(out, NULL, bots[game->bots[side]].name);
+    for (int side = 0; side < 2; side++)
+        cn_json_put_text(out, nullptr, bots[game->bots[side]].name);
     cn_buffer_add_text(out, "]");
     if (game->winner)
         cn_json_put_text(out, "winner", bots[game->bots[game->winner - 1]].name);
@@ -73,11 +74,11 @@ static void put_game(struct cn_buffer *out, const struct cn_entry *bots, const s
     cn_json_put_whole(out, "opening_moves", game->opening_count);
     cn_json_put_raw(out, "moves", "[");
     for (size_t i = 0; i < cn_game_move_count(game); i++)
-        cn_json_put_whole(out, NULL, cn_game_moves(game)[i]);
+        cn_json_put_whole(out, nullptr, cn_game_moves(game)[i]);
     cn_buffer_add_text(out, "]");
 
     if (game->forfeit == CN_FORFEIT_CRASH) {
-        struct cn_buffer ending = {0};
+        struct cn_buffer ending = {};
         cn_describe_exit(&ending, game->wait_status);
         cn_json_put_text(out, "exit", cn_buffer_text(&ending));
         cn_buffer_finish(&ending);

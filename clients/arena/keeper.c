@@ -5,7 +5,6 @@
 #include <glob.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -17,9 +16,11 @@
 #include "core/base/buffer.h"
 #include "core/base/memory.h"
 
-enum { CONTROL_FD = 3, TERM_TO_KILL_MS = 250, EXIT_CANNOT_RUN = 127 };
+constexpr int CONTROL_FD = 3;
+constexpr int TERM_TO_KILL_MS = 250;
+constexpr int EXIT_CANNOT_RUN = 127;
 
-static _Noreturn void give_up(const char *what)
+[[noreturn]] static void give_up(const char *what)
 {
     warn("cannot %s", what);
     _exit(EXIT_CANNOT_RUN);
@@ -32,24 +33,24 @@ static void try_without_shell(const char *command)
     if (strpbrk(command, "\t\n!\"#$&'()*;<>?[\\]`{|}~")) return;
     char **words = cn_alloc((strlen(command) + 1) * sizeof *words), **next = words;
     char *copy = cn_clone_text(command);
-    for (char *word = strtok(copy, " "); word; word = strtok(NULL, " ")) *next++ = word;
+    for (char *word = strtok(copy, " "); word; word = strtok(nullptr, " ")) *next++ = word;
     if (words[0] && !strchr(words[0], '=')) execvp(words[0], words);
     free(copy);
     free(words);
 }
 
-static _Noreturn void become_command(const struct cn_buffer *order)
+[[noreturn]] static void become_command(const struct cn_buffer *order)
 {
     sigset_t none;
     sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* In case the keeper itself is killed. */
 
     char *command = order->data, *end = order->data + order->size;
     for (char *at = command + strlen(command) + 1; at < end; at += strlen(at) + 1) putenv(at);
     try_without_shell(command);
-    execl("/bin/sh", "sh", "-c", command, (char *)NULL);
+    execl("/bin/sh", "sh", "-c", command, (char *)nullptr);
     give_up("run /bin/sh");
 }
 
@@ -92,24 +93,24 @@ static pid_t parent_in_stat(const char *path)
     if (fd < 0) return 0;
     ssize_t size = read(fd, line, sizeof line - 1);
     close(fd);
-    const char *name_end = size > 0 ? strrchr(line, ')') : NULL; /* "pid (name) S ppid" */
-    return name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, 10) : 0;
+    const char *name_end = size > 0 ? strrchr(line, ')') : nullptr; /* "pid (name) S ppid" */
+    return name_end ? (pid_t)strtol(name_end + strlen(") S"), nullptr, 10) : 0;
 }
 
-static void kill_children(void)
+static void kill_children()
 {
     glob_t found;
-    if (glob("/proc/[0-9]*/stat", GLOB_NOSORT, NULL, &found) != 0) return;
+    if (glob("/proc/[0-9]*/stat", GLOB_NOSORT, nullptr, &found) != 0) return;
     for (char **path = found.gl_pathv; *path; path++)
         if (parent_in_stat(*path) == getpid())
-            kill((pid_t)strtol(*path + strlen("/proc/"), NULL, 10), SIGKILL);
+            kill((pid_t)strtol(*path + strlen("/proc/"), nullptr, 10), SIGKILL);
     globfree(&found);
 }
 
-static bool has_living_children(void)
+static bool has_living_children()
 {
     pid_t pid;
-    while ((pid = waitpid(-1, NULL, WNOHANG)) > 0) continue;
+    while ((pid = waitpid(-1, nullptr, WNOHANG)) > 0) continue;
     return pid == 0;
 }
 
@@ -119,7 +120,7 @@ static void sweep(pid_t group)
     if (has_living_children()) kill(-group, SIGKILL);
     while (has_living_children()) {
         kill_children();
-        wait(NULL);
+        wait(nullptr);
     }
 }
 
@@ -136,7 +137,7 @@ static int run(int deaths_fd, const struct cn_buffer *order)
 
 static bool receive(struct cn_buffer *packet)
 {
-    ssize_t size = recv(CONTROL_FD, NULL, 0, MSG_PEEK | MSG_TRUNC);
+    ssize_t size = recv(CONTROL_FD, nullptr, 0, MSG_PEEK | MSG_TRUNC);
     if (size <= 0) return false;
     packet->size = 0;
     char *space = cn_buffer_reserve(packet, (size_t)size);
@@ -156,11 +157,11 @@ static void arrange_descriptors(int control_fd, int stderr_fd)
 }
 
 /* Blocks every signal, and returns a descriptor that tells of children's deaths. */
-static int watch_deaths(void)
+static int watch_deaths()
 {
     sigset_t signals;
     sigfillset(&signals);
-    sigprocmask(SIG_SETMASK, &signals, NULL);
+    sigprocmask(SIG_SETMASK, &signals, nullptr);
     signal(SIGCHLD, SIG_DFL);
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);
@@ -176,7 +177,7 @@ void cn_keeper_main(int control_fd, int stderr_fd)
     arrange_descriptors(control_fd, stderr_fd);
     int deaths_fd = watch_deaths();
 
-    for (struct cn_buffer packet = {0}; receive(&packet);) {
+    for (struct cn_buffer packet = {}; receive(&packet);) {
         if (packet.size == 1) continue; /* A stop, already obeyed or too late. */
         int status = run(deaths_fd, &packet);
         send(CONTROL_FD, &status, sizeof status, MSG_NOSIGNAL);

@@ -11,5 +11,5 @@
 #define CN_CLIENTS_ARENA_KEEPER_H
 
 /* Becomes a keeper, in a child just forked. Commands get `stderr_fd`, and no input or output. */
-_Noreturn void cn_keeper_main(int control_fd, int stderr_fd);
+[[noreturn]] void cn_keeper_main(int control_fd, int stderr_fd);
 #endif

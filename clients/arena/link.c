@@ -12,9 +12,8 @@ static void check(struct cn_link *link, int status)
     if (status < 0 && is_open(link)) link->on_lost(link, uv_strerror(status));
 }
 
-static void lend_input(uv_handle_t *handle, size_t suggested, uv_buf_t *space)
+static void lend_input(uv_handle_t *handle, size_t, uv_buf_t *space)
 {
-    (void)suggested;
     struct cn_link *link = handle->data;
     *space = uv_buf_init(link->input, sizeof link->input);
 }

@@ -73,7 +73,7 @@ static void on_failure(struct cn_hall *hall, const char *what, const char *why)
 
 static void on_server_gone(struct cn_job *server)
 {
-    struct cn_buffer why = {0};
+    struct cn_buffer why = {};
     cn_describe_exit(&why, server->wait_status);
     struct arena *arena = CN_CONTAINER_OF(server, struct arena, server);
     on_failure(&arena->hall, "connectn-server stopped", cn_buffer_text(&why));
@@ -85,8 +85,8 @@ static void look_for_port(struct cn_job *server)
     static const char announcement[] = "listening on tcp://" CN_ARENA_HOST ":";
     const char *line = strstr(cn_buffer_text(&server->stderr_tail), announcement);
     if (!line || !strchr(line, '\n')) return;
-    int port = (int)strtol(line + strlen(announcement), NULL, 10);
-    server->on_stderr = NULL;
+    int port = (int)strtol(line + strlen(announcement), nullptr, 10);
+    server->on_stderr = nullptr;
 
     struct arena *arena = CN_CONTAINER_OF(server, struct arena, server);
     for (uint32_t i = 0; i < arena->table_count; i++) cn_table_start(&arena->tables[i], port);
@@ -130,7 +130,7 @@ static void play(struct arena *arena)
     cn_report_plan(&arena->hall.tournament);
     cn_report_progress(&arena->progress, &arena->hall.tournament, 0);
     char *path_variable = cn_search_path_for_server();
-    cn_job_start(&arena->server, server_command, (const char *[]){path_variable, NULL});
+    cn_job_start(&arena->server, server_command, (const char *[]){path_variable, nullptr});
     free(path_variable);
     uv_run(&arena->loop, UV_RUN_DEFAULT);
 }
@@ -140,7 +140,7 @@ static void finish_arena(struct arena *arena)
     for (uint32_t i = 0; i < arena->table_count; i++) cn_table_finish(&arena->tables[i]);
     cn_job_finish(&arena->server);
     for (size_t i = 0; i < CN_COUNT_OF(arena->signals); i++)
-        uv_close((uv_handle_t *)&arena->signals[i], NULL);
+        uv_close((uv_handle_t *)&arena->signals[i], nullptr);
     uv_run(&arena->loop, UV_RUN_DEFAULT);
     uv_loop_close(&arena->loop);
     cn_tournament_finish(&arena->hall.tournament);
@@ -158,7 +158,7 @@ static void check_writable(const char *path)
 
 static bool save_results(const struct arena *arena, const char *path)
 {
-    struct cn_buffer json = {0};
+    struct cn_buffer json = {};
     cn_results_write(&json, &arena->hall.tournament, arena->seconds);
     FILE *file = fopen(path, "w");
     bool is_saved = file && fwrite(json.data, json.size, 1, file) == 1;
@@ -181,7 +181,7 @@ static int publish(const struct arena *arena, const char *json_path)
 }
 
 /* Bots inherit the environment, and would fail here with settings that are meant for elsewhere. */
-static void forget_other_servers(void)
+static void forget_other_servers()
 {
     unsetenv("CONNECTN_PASSWORD");
     unsetenv("CONNECTN_ROOM_PASSWORD");

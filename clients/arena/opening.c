@@ -4,7 +4,8 @@
 
 #include "core/base/memory.h"
 
-enum { WIDTH_MIN = 7, WIDTH_MAX = 15 };
+constexpr int WIDTH_MIN = 7;
+constexpr int WIDTH_MAX = 15;
 
 /* The columns that openings use: few enough that the pieces bear on each other. */
 struct window {
@@ -36,7 +37,7 @@ static bool is_quiet(struct cn_board *board, struct window window, int64_t col)
     bool quiet = result == CN_NO_WIN && !cn_board_is_full(board);
     /* A run may be finished just outside the window. */
     for (int64_t reply = window.first - 1; quiet && reply <= window.end; reply++)
-        quiet = cn_board_peek(board, reply, mover(board), NULL) != CN_WIN;
+        quiet = cn_board_peek(board, reply, mover(board), nullptr) != CN_WIN;
     cn_board_undo(board);
     return quiet;
 }

@@ -9,18 +9,16 @@
 #include "core/room/event.h"
 #include "protocol/text.h"
 
-enum {
-    GAMES_DEFAULT = 100,
-    SPRT_GAMES_DEFAULT = 20000,
-    GAMES_MAX = 1000000,
-    CONCURRENCY_MAX = 128, /* Five descriptors each, within the usual limit of 1024. */
-    OPENING_MOVES_DEFAULT = 4,
-    JOIN_TIMEOUT_MS_DEFAULT = 10000,
-    MOVE_MS_DEFAULT = 5000,
-    GRACE_MS_DEFAULT = 100,
-    ENDLESS_MOVES_DEFAULT = 1000,
-    ELO_MAX = 1000,
-};
+constexpr int GAMES_DEFAULT = 100;
+constexpr int SPRT_GAMES_DEFAULT = 20'000;
+constexpr int GAMES_MAX = 1'000'000;
+constexpr int CONCURRENCY_MAX = 128; /* Five descriptors each, within the usual limit of 1024. */
+constexpr int OPENING_MOVES_DEFAULT = 4;
+constexpr int JOIN_TIMEOUT_MS_DEFAULT = 10'000;
+constexpr int MOVE_MS_DEFAULT = 5000;
+constexpr int GRACE_MS_DEFAULT = 100;
+constexpr int ENDLESS_MOVES_DEFAULT = 1000;
+constexpr int ELO_MAX = 1000;
 
 enum { BOT = 256, GAMES, CONCURRENCY, RULES, OPENING_MOVES, SEED, JOIN_TIMEOUT, SPRT, JSON };
 
@@ -37,7 +35,7 @@ static const struct argp_option flags[] = {
      .doc = "Stop once it is clear whether the first of two bots is stronger by ELO1, or by only "
             "ELO0 (0,20)"},
     {"json", JSON, "FILE", .doc = "Write the standings and every game to FILE"},
-    {0},
+    {},
 };
 
 static const char help[] =
@@ -62,7 +60,7 @@ static uint32_t read_timeout_ms(struct argp_state *state, const char *text)
 
 static struct cn_sprt read_sprt(struct argp_state *state, const char *text)
 {
-    char *comma, *end = NULL;
+    char *comma, *end = nullptr;
     struct cn_sprt sprt = {.elo0 = strtod(text, &comma)};
     if (comma > text && *comma == ',' && comma[1]) sprt.elo1 = strtod(comma + 1, &end);
     if (!end || *end || !(-ELO_MAX <= sprt.elo0 && sprt.elo0 < sprt.elo1 && sprt.elo1 <= ELO_MAX))
@@ -112,7 +110,7 @@ static void fill_in_rules(struct cn_asked_rules *asked)
 static void read_rules(struct argp_state *state, struct cn_asked_rules *asked, const char *text)
 {
     cn_asked_rules_finish(asked);
-    *asked = (struct cn_asked_rules){0};
+    *asked = (struct cn_asked_rules){};
     cJSON *tree;
     struct cn_refusal refusal;
     bool is_json = cn_json_parse((struct cn_span){text, strlen(text)}, &tree, &refusal);
@@ -185,7 +183,7 @@ void cn_arena_options_parse(struct cn_arena_options *options, int argc, char **a
         .join_timeout_ms = JOIN_TIMEOUT_MS_DEFAULT,
     };
     argp_err_exit_status = CN_EXIT_USAGE;
-    argp_parse(&(struct argp){flags, take_option, .doc = help}, argc, argv, 0, NULL, options);
+    argp_parse(&(struct argp){flags, take_option, .doc = help}, argc, argv, 0, nullptr, options);
 }
 
 void cn_arena_options_finish(struct cn_arena_options *options)

@@ -4,7 +4,8 @@
 #include "clients/arena/rating.h"
 #include "protocol/rules.h"
 
-enum { CN_BOTS_MAX = 100, CN_EXIT_USAGE = 2 };
+constexpr int CN_BOTS_MAX = 100;
+constexpr int CN_EXIT_USAGE = 2;
 
 struct cn_entry {
     const char *name, *command;
@@ -22,7 +23,7 @@ struct cn_arena_options {
     uint32_t join_timeout_ms;
     bool has_sprt;
     struct cn_sprt sprt;
-    const char *json_path; /* Or NULL. */
+    const char *json_path; /* Or nullptr. */
 };
 
 /* Exits on --help, --version or a mistake. It may change the strings of `argv`. */

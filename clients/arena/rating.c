@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { HALVINGS = 48 };
+constexpr int HALVINGS = 48;
 
 /* A 95% interval holds the scores whose misfit is under 1.96^2 / 2 (Wilks's theorem). */
 static const double misfit_at_95_percent = 1.9207294103470613;

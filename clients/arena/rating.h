@@ -6,7 +6,7 @@
 #ifndef CN_CLIENTS_ARENA_RATING_H
 #define CN_CLIENTS_ARENA_RATING_H
 
-enum { CN_PAIR_OUTCOMES = 5 };
+constexpr int CN_PAIR_OUTCOMES = 5;
 
 /* How many pairs brought 0 to 4 half points. A game without its partner counts as half a pair. */
 struct cn_pairs {
@@ -28,7 +28,7 @@ struct cn_sprt {
 enum cn_verdict { CN_UNDECIDED, CN_ACCEPT_H0, CN_ACCEPT_H1 };
 
 /* The log-likelihood ratio decides once it is this far from 0: ln(0.95 / 0.05). */
-#define CN_SPRT_BOUND 2.9444389791664403
+constexpr double CN_SPRT_BOUND = 2.9444389791664403;
 
 double cn_sprt_llr(const struct cn_sprt *sprt, const struct cn_pairs *pairs);
 enum cn_verdict cn_sprt_verdict(double llr);

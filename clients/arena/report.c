@@ -7,7 +7,7 @@
 #include <unistd.h>
 #include <utf8proc.h>
 
-enum { BAR_WIDTH = 20 };
+constexpr int BAR_WIDTH = 20;
 static const double redraw_seconds = 0.1;
 
 static const char *const forfeit_phrases[CN_FORFEIT_COUNT] = {
@@ -24,7 +24,7 @@ static const char *name_of(const struct cn_tournament *tournament, uint32_t bot)
 void cn_report_plan(const struct cn_tournament *tournament)
 {
     const struct cn_arena_options *options = tournament->options;
-    struct cn_buffer rules = {0};
+    struct cn_buffer rules = {};
     cn_buffer_add_text(&rules, "{");
     cn_rules_put(&rules, &options->asked.rules);
     fprintf(stderr, "Bots: %u. Games: %s%" PRIu64 ", %u at a time. Seed: %u.\nRules: %s\n",
@@ -51,7 +51,7 @@ void cn_report_progress(struct cn_progress *progress, const struct cn_tournament
     if (is_terminal ? is_fresh : tenths <= progress->shown_tenths) return;
     *progress = (struct cn_progress){seconds, tenths, is_terminal};
 
-    struct cn_buffer line = {0};
+    struct cn_buffer line = {};
     for (int i = 0; i < BAR_WIDTH; i++)
         cn_buffer_add_text(&line, i + 1 <= done * BAR_WIDTH ? "#" : ".");
     cn_buffer_printf(&line, "] %" PRIu64 "/%" PRIu64 "  ", tournament->scored, tournament->planned);
@@ -90,7 +90,7 @@ void cn_report_mishap(struct cn_progress *progress, const struct cn_tournament *
     uint32_t loser = cn_game_loser(game);
     if (tournament->standings[loser].mishaps[game->forfeit] > 1) return;
 
-    struct cn_buffer out = {0};
+    struct cn_buffer out = {};
     cn_buffer_printf(&out, "Game %" PRIu64 ": %s %s", game->number, name_of(tournament, loser),
                      forfeit_phrases[game->forfeit]);
     if (game->forfeit == CN_FORFEIT_CRASH) {
@@ -121,7 +121,7 @@ static int width_of(const char *text)
  * first on the left, and the others on the right. It empties `cells`. */
 static void print_grid(struct cn_buffer *cells)
 {
-    int widths[CN_BOTS_MAX + 1] = {0};
+    int widths[CN_BOTS_MAX + 1] = {};
     char *end = cn_buffer_text(cells) + cells->size;
     for (char *tab = cells->data; (tab = strchr(tab, '\t'));) *tab++ = '\0';
     for (int is_printing = 0; is_printing <= 1; is_printing++) {
@@ -156,7 +156,7 @@ static void add_rating(struct cn_buffer *cells, struct cn_rating rating)
 static void print_standings(const struct cn_tournament *tournament,
                             const struct cn_standing *const *ranked)
 {
-    struct cn_buffer cells = {0};
+    struct cn_buffer cells = {};
     cn_buffer_add_text(&cells, "Bot\tElo\tError\t95% interval\tScore\tWins\tDraws\tLosses\t\n");
     for (uint32_t i = 0; i < tournament->options->bot_count; i++) {
         const struct cn_score *total = &ranked[i]->total;
@@ -172,7 +172,7 @@ static void print_cross_table(const struct cn_tournament *tournament,
                               const struct cn_standing *const *ranked)
 {
     uint32_t count = tournament->options->bot_count;
-    struct cn_buffer cells = {0};
+    struct cn_buffer cells = {};
     cn_buffer_add_text(&cells, "Won-drawn-lost\t");
     for (uint32_t i = 0; i < count; i++)
         cn_buffer_printf(&cells, "%s\t", name_of(tournament, ranked[i]->bot));

@@ -2,7 +2,6 @@
 
 #include <libgen.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <uv.h>
@@ -11,7 +10,7 @@
 
 static bool is_in_build_tree(const char *own_folder)
 {
-    struct cn_buffer server = {0};
+    struct cn_buffer server = {};
     cn_buffer_printf(&server, "%s/../../server/connectn-server", own_folder);
     bool is_there = access(cn_buffer_text(&server), X_OK) == 0;
     cn_buffer_finish(&server);
@@ -24,7 +23,7 @@ static char *search_path(bool own_folder_first)
     uv_exepath(program, &(size_t){sizeof program});
     const char *folder = dirname(program), *inherited = getenv("PATH");
 
-    struct cn_buffer out = {0};
+    struct cn_buffer out = {};
     cn_buffer_add_text(&out, "PATH=");
     if (own_folder_first) cn_buffer_printf(&out, "%s:", folder);
     if (is_in_build_tree(folder))
@@ -33,12 +32,12 @@ static char *search_path(bool own_folder_first)
     return cn_buffer_text(&out);
 }
 
-char *cn_search_path_for_server(void)
+char *cn_search_path_for_server()
 {
     return search_path(true);
 }
 
-char *cn_search_path_for_bots(void)
+char *cn_search_path_for_bots()
 {
     return search_path(false);
 }

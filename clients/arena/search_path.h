@@ -5,8 +5,8 @@
 /* Each returns "PATH=...", which the caller frees. */
 
 /* The server that came with this arena is found first. */
-char *cn_search_path_for_server(void);
+char *cn_search_path_for_server();
 
 /* An installed arena's folder comes last, since it may also hold, say, another python3. */
-char *cn_search_path_for_bots(void);
+char *cn_search_path_for_bots();
 #endif

@@ -7,11 +7,12 @@
 
 /* A bot may have something to save after a game. One that does not exit by itself is waited for
  * in full only once. */
-enum { EXIT_PATIENCE_MS = 1000, LINGERER_PATIENCE_MS = 10 };
+constexpr int EXIT_PATIENCE_MS = 1000;
+constexpr int LINGERER_PATIENCE_MS = 10;
 
 /* A server that calls time this late was not running when the flag fell, so the move may have been
  * waiting for it. */
-enum { HELD_UP_MS = 10 };
+constexpr int HELD_UP_MS = 10;
 
 static const struct cn_arena_options *options_of(const struct cn_table *table)
 {
@@ -30,7 +31,7 @@ static uint32_t bot_in(const struct cn_chair *chair)
 
 static struct cn_chair *losing_chair(struct cn_table *table)
 {
-    return table->game->winner ? &table->chairs[2 - table->game->winner] : NULL;
+    return table->game->winner ? &table->chairs[2 - table->game->winner] : nullptr;
 }
 
 static void name_room(struct cn_table *table)
@@ -41,10 +42,10 @@ static void name_room(struct cn_table *table)
         snprintf(table->room + length, sizeof table->room - length, ".%" PRIu32, game->replays);
 }
 
-/* With NULL, the table falls idle. */
+/* With nullptr, the table falls idle. */
 static void set_game(struct cn_table *table, struct cn_game *game)
 {
-    struct cn_buffer out = {0};
+    struct cn_buffer out = {};
     for (int i = 0; i < 2; i++) uv_timer_stop(&table->chairs[i].timer);
     if (table->game) cn_buffer_printf(&out, "{\"type\":\"leave\",\"room\":\"%s\"}\n", table->room);
     table->game = game;
@@ -134,7 +135,7 @@ static int64_t seating_id(const struct cn_table *table)
  * comes after any such word. */
 static void call_last_time(struct cn_table *table)
 {
-    struct cn_buffer out = {0};
+    struct cn_buffer out = {};
     cn_buffer_printf(&out, "{\"type\":\"ping\",\"id\":%" PRId64 "}\n", seating_id(table));
     cn_link_send(&table->link, &out);
     cn_buffer_finish(&out);
@@ -155,7 +156,7 @@ static void call_bot(struct cn_table *table, uint32_t seat)
     snprintf(room, sizeof room, "CONNECTN_ROOM=%s", table->room);
     snprintf(name, sizeof name, "CONNECTN_NAME=%s", bot->name);
     const char *host = "CONNECTN_HOST=" CN_ARENA_HOST;
-    const char *variables[] = {table->hall->path_variable, host, port, room, name, NULL};
+    const char *variables[] = {table->hall->path_variable, host, port, room, name, nullptr};
     cn_job_start(&chair->job, bot->command, variables);
 
     table->phase = CN_TABLE_SEATING;
@@ -285,7 +286,7 @@ void cn_table_close(struct cn_table *table)
     cn_link_close(&table->link);
     for (int i = 0; i < 2; i++) {
         cn_job_close(&table->chairs[i].job);
-        uv_close((uv_handle_t *)&table->chairs[i].timer, NULL);
+        uv_close((uv_handle_t *)&table->chairs[i].timer, nullptr);
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { REPLAYS_MAX = 2 };
+constexpr int REPLAYS_MAX = 2;
 
 static uint64_t pairing_count(const struct cn_arena_options *options)
 {
@@ -59,7 +59,7 @@ static void complete_pair(struct cn_game *game, struct cn_game *first)
 
 struct cn_game *cn_tournament_deal(struct cn_tournament *tournament)
 {
-    if (tournament->dealt == tournament->planned || tournament->verdict) return NULL;
+    if (tournament->dealt == tournament->planned || tournament->verdict) return nullptr;
     uint64_t index = tournament->dealt++;
     bool is_list_full = (index & (index - 1)) == 0;
     if (is_list_full)

@@ -14,7 +14,8 @@
 #include "protocol/text.h"
 #include "protocol/words.h"
 
-enum { THINK_MS_DEFAULT = 500, MOVES_EXPECTED = 20 };
+constexpr int THINK_MS_DEFAULT = 500;
+constexpr int MOVES_EXPECTED = 20;
 
 enum {
     OPTION_HOST = 256,
@@ -43,11 +44,11 @@ const char *argp_program_version = "connectn-bot " CN_VERSION;
 
 static volatile sig_atomic_t stop_signal;
 
-static int64_t now_ms(void)
+static int64_t now_ms()
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
 }
 
 static bool should_stop(void *context)
@@ -84,9 +85,8 @@ static int64_t choose(const struct cn_turn *turn, void *context)
     return cn_engine_choose(thinker->engine, turn->board, &search, &col) ? col : CN_RESIGN;
 }
 
-static void report(const struct cn_outcome *outcome, void *context)
+static void report(const struct cn_outcome *outcome, void *)
 {
-    (void)context;
     static const char *const verdicts[] = {"lost", "drawn", "won"};
     fputs(verdicts[outcome->verdict - CN_LOST], stdout);
     if (strcmp(outcome->reason, "win") != 0) printf(" (%s)", outcome->reason);
@@ -154,7 +154,7 @@ static void parse_options(int argc, char **argv, struct cn_bot *bot)
          .doc =
              "About the most time for a move (500), or less if the clock is short; 0 is instant"},
         {"seed", OPTION_SEED, "NUMBER", .doc = "Repeat the same choices (random)"},
-        {0},
+        {},
     };
     static const struct argp argp = {
         .options = flags,
@@ -165,7 +165,7 @@ static void parse_options(int argc, char **argv, struct cn_bot *bot)
                "Example:  connectn-bot --room table --classic --level hard",
     };
     argp_err_exit_status = CN_PLAY_BAD_SETTINGS;
-    argp_parse(&argp, argc, argv, 0, NULL, bot);
+    argp_parse(&argp, argc, argv, 0, nullptr, bot);
 }
 
 static void note_signal(int number)
@@ -184,8 +184,8 @@ int main(int argc, char **argv)
 
     /* Leaving spares the others a wait for the grace. A second signal ends the bot at once. */
     struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESETHAND};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGINT, &action, nullptr);
+    sigaction(SIGTERM, &action, nullptr);
 
     thinker.engine = cn_must(cn_engine_create());
     enum cn_play_status status = cn_play(&bot);

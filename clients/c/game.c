@@ -7,14 +7,14 @@
 void cn_game_finish(struct cn_game *game)
 {
     cn_board_destroy(game->board);
-    *game = (struct cn_game){0};
+    *game = (struct cn_game){};
 }
 
 void cn_game_sit(struct cn_game *game, const struct cn_rules *rules, uint32_t player)
 {
     cn_game_finish(game);
     *game = (struct cn_game){.rules = *rules, .player = player, .board = cn_rules_board(rules, 0)};
-    game->rules.opening = NULL;
+    game->rules.opening = nullptr;
     game->rules.opening_count = 0;
 }
 
@@ -90,7 +90,7 @@ int64_t cn_game_ask(const struct cn_game *game, const struct cn_bot *bot)
 
     enum cn_result result = col < -CN_WHOLE_MAX || col > CN_WHOLE_MAX
                                 ? CN_BAD_COLUMN
-                                : cn_board_peek(game->board, col, game->player, NULL);
+                                : cn_board_peek(game->board, col, game->player, nullptr);
     if (result >= 0) return col;
     cn_tell(bot, "resigning: the bot chose column %" PRId64 " for move %" PRIu32 ", but %s", col,
             ply + 1, cn_result_text(result));

@@ -40,7 +40,7 @@ static bool connect_to(struct cn_link *link, const struct addrinfo *address)
     cn_link_close(link);
     link->socket = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
     int64_t wait_us = (int64_t)link->bot->silence_ms * 1000 / 2;
-    struct timeval wait = {wait_us / 1000000, wait_us % 1000000};
+    struct timeval wait = {wait_us / 1'000'000, wait_us % 1'000'000};
     if (link->socket >= 0 &&
         setsockopt(link->socket, SOL_SOCKET, SO_RCVTIMEO, &wait, sizeof wait) == 0 &&
         setsockopt(link->socket, SOL_SOCKET, SO_SNDTIMEO, &wait, sizeof wait) == 0 &&

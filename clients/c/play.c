@@ -5,13 +5,11 @@
 #include "clients/c/session.h"
 #include "clients/c/settings.h"
 
-enum {
-    /* The longest pause is short, since the bot's clock runs as soon as the server is back. */
-    PAUSE_MS_MIN = 20,
-    PAUSE_MS_MAX = 1000,
-    /* A server that never answered is likelier a mistake than a restart, but may be starting. */
-    FIRST_PATIENCE_MS = 2000,
-};
+/* The longest pause is short, since the bot's clock runs as soon as the server is back. */
+constexpr int PAUSE_MS_MIN = 20;
+constexpr int PAUSE_MS_MAX = 1000;
+/* A server that never answered is likelier a mistake than a restart, but may be starting. */
+constexpr int FIRST_PATIENCE_MS = 2000;
 
 struct player {
     struct cn_bot bot;
@@ -23,11 +21,11 @@ struct player {
     uint32_t pause_ms;
 };
 
-static int64_t now_ns(void)
+static int64_t now_ns()
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+    return (int64_t)now.tv_sec * 1'000'000'000 + now.tv_nsec;
 }
 
 static bool must_stop(const struct player *player)
@@ -42,7 +40,7 @@ static void back_off(struct player *player)
     int64_t pause_ms = player->pause_ms - now_ns() % (player->pause_ms / 2);
     pause_ms += player->session.retry_ms;
     player->session.retry_ms = 0;
-    nanosleep(&(struct timespec){pause_ms / 1000, pause_ms % 1000 * 1000000}, NULL);
+    nanosleep(&(struct timespec){pause_ms / 1000, pause_ms % 1000 * 1'000'000}, nullptr);
 }
 
 static void flush(struct player *player)
@@ -119,7 +117,7 @@ static bool bear_trouble(struct player *player)
 {
     const struct cn_bot *bot = &player->bot;
     const char *cause = player->link.cause;
-    int64_t now_ms = now_ns() / 1000000;
+    int64_t now_ms = now_ns() / 1'000'000;
     if (player->pause_ms == 0 || (player->has_met_server && !player->is_in_trouble)) {
         player->trouble_began_ms = now_ms;
         player->is_in_trouble = player->has_met_server;

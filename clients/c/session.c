@@ -22,7 +22,7 @@ static void forget_seat(struct cn_session *session)
     free(session->room);
     free(session->record);
     free(session->token);
-    session->room = session->record = session->token = NULL;
+    session->room = session->record = session->token = nullptr;
     session->has_synced = session->must_replay = false;
     session->chosen_seq = 0;
     cn_game_finish(&session->game);
@@ -83,7 +83,7 @@ static enum cn_step join(struct cn_session *session)
         cn_json_put_text(out, "token", session->token);
         cn_json_put_whole(out, "since", (int64_t)session->game.seq);
     } else {
-        const char *spare_password = bot->room && !session->has_login ? bot->password : NULL;
+        const char *spare_password = bot->room && !session->has_login ? bot->password : nullptr;
         put_if_given(out, "room", bot->room);
         put_if_given(out, "name", bot->name);
         put_if_given(out, "password", bot->room_password ? bot->room_password : spare_password);
@@ -286,7 +286,7 @@ static enum cn_step read_error(struct cn_session *session, const struct cn_messa
         return CN_STEP_READ;
     if (session->token && IS_AMONG(error, CN_ERR_BAD_TOKEN, CN_ERR_NO_SUCH_ROOM)) {
         free(session->token);
-        session->token = NULL;
+        session->token = nullptr;
         session->must_replay = session->has_synced;
         return session->must_replay ? replay(session) : end_replay(session);
     }

@@ -8,13 +8,16 @@
 #include "protocol/json_read.h"
 #include "protocol/text.h"
 
-enum { PLAIN_PORT = 4004, TLS_PORT = 4005, PATIENCE_MS = 300000, SILENCE_MS = 10000 };
+constexpr int PLAIN_PORT = 4004;
+constexpr int TLS_PORT = 4005;
+constexpr int PATIENCE_MS = 300'000;
+constexpr int SILENCE_MS = 10'000;
 
 bool cn_tell(const struct cn_bot *bot, const char *format, ...)
 {
     char text[1024];
     va_list arguments;
-    va_start(arguments, format);
+    va_start(arguments);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     if (bot->on_notice)
@@ -28,15 +31,15 @@ bool cn_tell(const struct cn_bot *bot, const char *format, ...)
 static const char *text_or_variable(const char *text, const char *variable)
 {
     if (!text) text = getenv(variable);
-    return text && *text ? text : NULL;
+    return text && *text ? text : nullptr;
 }
 
 static bool complete_tls(struct cn_bot *bot)
 {
     static const char *const off_then_on[] = {"0", "1", "false", "true", "no", "yes", "off", "on"};
     bot->ca_file = text_or_variable(bot->ca_file, "CONNECTN_CA_FILE");
-    bot->tls |= bot->ca_file != NULL;
-    const char *text = text_or_variable(NULL, "CONNECTN_TLS");
+    bot->tls |= bot->ca_file != nullptr;
+    const char *text = text_or_variable(nullptr, "CONNECTN_TLS");
     if (!text) return true;
 
     int word = cn_words_find(&(struct cn_words)CN_WORDS(off_then_on), text);
@@ -50,7 +53,7 @@ static bool complete_port(struct cn_bot *bot)
 {
     if (bot->port) return true;
     bot->port = bot->tls ? TLS_PORT : PLAIN_PORT;
-    const char *text = text_or_variable(NULL, "CONNECTN_PORT");
+    const char *text = text_or_variable(nullptr, "CONNECTN_PORT");
     if (!text) return true;
 
     int64_t port;
@@ -67,7 +70,7 @@ static bool check_rules(const struct cn_bot *bot)
     if (!bot->rules) return true;
     cJSON *tree;
     struct cn_span text = {bot->rules, strlen(bot->rules)};
-    bool is_object = cn_json_parse(text, &tree, &(struct cn_refusal){0}) && cJSON_IsObject(tree);
+    bool is_object = cn_json_parse(text, &tree, &(struct cn_refusal){}) && cJSON_IsObject(tree);
     cJSON_Delete(tree);
     return is_object ||
            cn_tell(bot, "the rules must be a JSON object such as {\"rows\":6,\"cols\":7}, not %s",

@@ -7,6 +7,6 @@
 bool cn_settings_complete(struct cn_bot *bot);
 
 /* Gives the bot a notice. Returns false, so that a check can end with `return cn_tell(...)`. */
-bool cn_tell(const struct cn_bot *bot, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]]
+bool cn_tell(const struct cn_bot *bot, const char *format, ...);
 #endif

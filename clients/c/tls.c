@@ -40,7 +40,7 @@ struct cn_tls {
     SSL_CTX *trust;
     SSL *connection;
     BIO *incoming, *outgoing; /* The connection owns them. */
-#define DECLARE(function) __typeof__(function) *(function);
+#define DECLARE(function) typeof(function) *(function);
     OPENSSL_FUNCTIONS(DECLARE)
 };
 
@@ -50,20 +50,20 @@ static bool load_openssl(struct cn_tls *tls)
     void *library = dlopen("libssl.so." OPENSSL_MSTR(OPENSSL_SHLIB_VERSION), RTLD_NOW);
     if (!library) return false;
     bool is_whole = true;
-#define FIND(function) is_whole &= (tls->function = dlsym(library, #function)) != NULL;
+#define FIND(function) is_whole &= (tls->function = dlsym(library, #function)) != nullptr;
     OPENSSL_FUNCTIONS(FIND)
     return is_whole;
 }
 
-struct cn_tls *cn_tls_create(void)
+struct cn_tls *cn_tls_create()
 {
     struct cn_tls *tls = cn_alloc(sizeof *tls);
     if (!load_openssl(tls)) {
         free(tls);
-        return NULL;
+        return nullptr;
     }
     tls->trust = cn_must(tls->SSL_CTX_new(tls->TLS_client_method()));
-    tls->SSL_CTX_set_verify(tls->trust, SSL_VERIFY_PEER, NULL);
+    tls->SSL_CTX_set_verify(tls->trust, SSL_VERIFY_PEER, nullptr);
     tls->SSL_CTX_set_min_proto_version(tls->trust, TLS1_2_VERSION);
     return tls;
 }

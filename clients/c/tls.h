@@ -4,7 +4,6 @@
  * bot takes to start, which an arena pays twice a game. */
 #ifndef CN_CLIENTS_C_TLS_H
 #define CN_CLIENTS_C_TLS_H
-#include <stdbool.h>
 
 #include "protocol/framer.h"
 
@@ -18,11 +17,11 @@ enum cn_tls_status {
 
 struct cn_tls;
 
-/* NULL if OpenSSL is not installed. It trusts nobody yet. */
-struct cn_tls *cn_tls_create(void);
-void cn_tls_destroy(struct cn_tls *tls); /* Accepts NULL. */
+/* nullptr if OpenSSL is not installed. It trusts nobody yet. */
+struct cn_tls *cn_tls_create();
+void cn_tls_destroy(struct cn_tls *tls); /* Accepts nullptr. */
 
-/* Trusts the authorities in a PEM file, or with NULL, the system's. */
+/* Trusts the authorities in a PEM file, or with nullptr, the system's. */
 bool cn_tls_trust(struct cn_tls *tls, const char *ca_file);
 
 /* Drops any earlier connection. The server's certificate must be for `host`, a name or an address.

@@ -11,13 +11,14 @@
 
 #define HEADERS "`n m` or `rows cols n m`"
 
-enum { LINES_AHEAD = 16 };
-enum { MOVE_BYTES_MIN = sizeof "0 1\n" - 1, VERDICT_BYTES_MAX = sizeof "false\n" - 1 };
+constexpr int LINES_AHEAD = 16;
+constexpr size_t MOVE_BYTES_MIN = sizeof "0 1\n" - 1;
+constexpr size_t VERDICT_BYTES_MAX = sizeof "false\n" - 1;
 
 struct cn_judge {
     enum cn_judge_diagonals diagonals;
     uint64_t seed;
-    struct cn_board *board; /* NULL until the header. */
+    struct cn_board *board; /* nullptr until the header. */
     int64_t moves_promised, moves_judged;
     uint64_t line; /* The one that an error would name. */
     char error[256];
@@ -29,7 +30,7 @@ struct cn_judge {
 struct cn_judge *cn_judge_create(enum cn_judge_diagonals diagonals, uint64_t seed)
 {
     struct cn_judge *judge = calloc(1, sizeof *judge);
-    if (!judge) return NULL;
+    if (!judge) return nullptr;
     judge->diagonals = diagonals;
     judge->seed = seed;
     return judge;
@@ -52,13 +53,13 @@ const char *cn_judge_error(const struct cn_judge *judge)
     return judge->error;
 }
 
-__attribute__((cold, format(printf, 2, 3))) static enum cn_judge_status
-refuse(struct cn_judge *judge, const char *format, ...)
+[[gnu::cold, gnu::format(printf, 2, 3)]]
+static enum cn_judge_status refuse(struct cn_judge *judge, const char *format, ...)
 {
     uint64_t line = judge->line ? judge->line : 1;
     int used = snprintf(judge->error, sizeof judge->error, "line %" PRIu64 ": ", line);
     va_list arguments;
-    va_start(arguments, format);
+    va_start(arguments);
     vsnprintf(judge->error + used, sizeof judge->error - (size_t)used, format, arguments);
     va_end(arguments);
     return CN_JUDGE_BAD_INPUT;
@@ -93,7 +94,7 @@ static enum cn_judge_status take_header(struct cn_judge *judge, const struct cn_
                       numbers->count, plural(numbers->count));
     }
 
-    int64_t values[FIELDS] = {0};
+    int64_t values[FIELDS] = {};
     for (size_t i = 0; i < numbers->count; i++) {
         size_t field = bounded ? i : N + i;
         int64_t value = values[field] = numbers->values[i];

@@ -2,7 +2,6 @@
 #include <argp.h>
 #include <err.h>
 #include <fcntl.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
@@ -10,12 +9,12 @@
 
 #include "clients/judge/judge.h"
 
-enum { EXIT_BAD_INPUT = 2 };
+constexpr int EXIT_BAD_INPUT = 2;
 enum { OPTION_DIAGONALS = 256, OPTION_NO_DIAGONALS };
 
 struct options {
     enum cn_judge_diagonals diagonals;
-    const char *file; /* NULL for standard input. */
+    const char *file; /* nullptr for standard input. */
 };
 
 const char *argp_program_version = "connectn-judge " CN_VERSION;
@@ -28,7 +27,7 @@ static error_t take_option(int key, char *argument, struct argp_state *state)
     case OPTION_NO_DIAGONALS: options->diagonals = CN_JUDGE_NO_DIAGONALS; return 0;
     case ARGP_KEY_ARG:
         if (state->arg_num > 0) argp_error(state, "give at most one FILE");
-        options->file = strcmp(argument, "-") == 0 ? NULL : argument;
+        options->file = strcmp(argument, "-") == 0 ? nullptr : argument;
         return 0;
     default: return ARGP_ERR_UNKNOWN;
     }
@@ -39,7 +38,7 @@ static struct options parse_options(int argc, char **argv)
     static const struct argp_option flags[] = {
         {.name = "diagonals", .key = OPTION_DIAGONALS, .doc = "Diagonal runs win"},
         {.name = "no-diagonals", .key = OPTION_NO_DIAGONALS, .doc = "Diagonal runs do not win"},
-        {0},
+        {},
     };
     static const struct argp argp = {
         .options = flags,
@@ -53,9 +52,9 @@ static struct options parse_options(int argc, char **argv)
                "Play goes on after a win. Bad input exits 2, and names the line and the cause.\n\n"
                "Example:  printf '2 3\\n0 1\\n5 2\\n1 1\\n' | connectn-judge",
     };
-    struct options options = {0};
+    struct options options = {};
     argp_err_exit_status = EXIT_BAD_INPUT;
-    argp_parse(&argp, argc, argv, 0, NULL, &options);
+    argp_parse(&argp, argc, argv, 0, nullptr, &options);
     return options;
 }
 

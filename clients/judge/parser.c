@@ -9,7 +9,7 @@
 #define MINUS_SIGN "\xe2\x88\x92"
 #define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
 
-enum { QUOTED_BYTES_MAX = 24 };
+constexpr int QUOTED_BYTES_MAX = 24;
 
 static bool is_line_end(char c)
 {
@@ -76,7 +76,7 @@ static inline unsigned read_short_digits(const char *at, uint64_t *value)
     word <<= (64 - 8 * count) % 64;
     word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
     word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
-    *value = (word * 10000 + (word >> 32)) & UINT32_MAX;
+    *value = (word * 10'000 + (word >> 32)) & UINT32_MAX;
     return count;
 }
 
@@ -101,7 +101,8 @@ static inline bool give_sign(uint64_t magnitude, bool negative, int64_t *value)
     return magnitude <= (uint64_t)INT64_MAX + negative;
 }
 
-/* Reads a number as a person or a spreadsheet writes it. Returns NULL, or what is wrong with it. */
+/* Reads a number as a person or a spreadsheet writes it. Returns nullptr, or what is wrong with it.
+ */
 static const char *read_field(const char **at, int64_t *value)
 {
     static const char not_a_number[] = "is not a whole number in plain digits";
@@ -114,7 +115,7 @@ static const char *read_field(const char **at, int64_t *value)
     *at += zeros;
     if ((quoted && !skip(at, "\"")) || !ends_field(*at)) return not_a_number;
     if (zeros == 3) return "could mean thousands: write it without the point";
-    return give_sign(magnitude, negative, value) ? NULL : "does not fit in 64 bits";
+    return give_sign(magnitude, negative, value) ? nullptr : "does not fit in 64 bits";
 }
 
 /* Quotes the field with all but printable ASCII escaped, so that it cannot drive a terminal. */
@@ -160,25 +161,25 @@ static bool read_line(struct cn_parser *parser, const char **at, struct cn_numbe
 }
 
 /* A short cut for nearly every line: two bare numbers with one byte between them. Returns the
- * line's end, or NULL to leave the line to read_line(). */
+ * line's end, or nullptr to leave the line to read_line(). */
 static inline const char *read_plain_move(const char *at, struct cn_numbers *numbers)
 {
     uint64_t col;
     bool negative = *at == '-';
     at += negative;
-    if (!read_digits(&at, &col) || !give_sign(col, negative, &numbers->values[0])) return NULL;
-    if ((at[0] != ' ' && at[0] != '\t' && !is_delimiter(at[0])) || !is_digit(at[1])) return NULL;
+    if (!read_digits(&at, &col) || !give_sign(col, negative, &numbers->values[0])) return nullptr;
+    if ((at[0] != ' ' && at[0] != '\t' && !is_delimiter(at[0])) || !is_digit(at[1])) return nullptr;
 
     uint64_t player = (uint64_t)(at[1] - '0'); /* Most have one digit. */
     at += 2;
     read_more_digits(&at, &player);
     numbers->count = 2;
-    return give_sign(player, false, &numbers->values[1]) && is_line_end(*at) ? at : NULL;
+    return give_sign(player, false, &numbers->values[1]) && is_line_end(*at) ? at : nullptr;
 }
 
 static enum cn_parse refuse_long_line(struct cn_parser *parser)
 {
-    snprintf(parser->error, sizeof parser->error, "the line is longer than %d bytes",
+    snprintf(parser->error, sizeof parser->error, "the line is longer than %td bytes",
              CN_PARSER_LINE_BYTES_MAX);
     return CN_PARSE_ERROR;
 }
@@ -190,8 +191,8 @@ static inline void pass_line(struct cn_parser *parser, const char *end)
 }
 
 /* Out of line, so that the short cut need not save registers for it. */
-__attribute__((noinline)) static enum cn_parse next_of_any_form(struct cn_parser *parser,
-                                                                struct cn_numbers *numbers)
+[[gnu::noinline]]
+static enum cn_parse next_of_any_form(struct cn_parser *parser, struct cn_numbers *numbers)
 {
     while (parser->next < parser->whole) {
         const char *start = parser->text + parser->next;
@@ -218,7 +219,7 @@ __attribute__((noinline)) static enum cn_parse next_of_any_form(struct cn_parser
 enum cn_parse cn_parser_next(struct cn_parser *parser, struct cn_numbers *numbers)
 {
     const char *start = parser->text + parser->next;
-    const char *end = parser->next < parser->whole ? read_plain_move(start, numbers) : NULL;
+    const char *end = parser->next < parser->whole ? read_plain_move(start, numbers) : nullptr;
     if (!end || end - start > CN_PARSER_LINE_BYTES_MAX) return next_of_any_form(parser, numbers);
 
     numbers->line = ++parser->line;

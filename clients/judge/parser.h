@@ -1,15 +1,12 @@
 /* Turns the judge's input, in pieces of any size, into lines of whole numbers. No I/O. */
 #ifndef CN_CLIENTS_JUDGE_PARSER_H
 #define CN_CLIENTS_JUDGE_PARSER_H
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum {
-    CN_PARSER_BYTES_MAX = 65536, /* Held at once. */
-    CN_PARSER_LINE_BYTES_MAX = 4096,
-    CN_PARSER_NUMBERS_MAX = 4,
-};
+constexpr size_t CN_PARSER_BYTES_MAX = 65536; /* Held at once. */
+constexpr ptrdiff_t CN_PARSER_LINE_BYTES_MAX = 4096;
+constexpr int CN_PARSER_NUMBERS_MAX = 4;
 
 struct cn_numbers {
     uint64_t line;

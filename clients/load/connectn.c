@@ -53,9 +53,8 @@ static void greet(struct cn_member *member)
     join(member);
 }
 
-static void move(struct cn_member *member, uint32_t ply, int col)
+static void move(struct cn_member *member, uint32_t, int col)
 {
-    (void)ply;
     size_t start = begin_request(member, "insert");
     cn_json_put_whole(&member->link.out, "col", col);
     end_request(member, start);

@@ -4,7 +4,7 @@
 #include "clients/load/load.h"
 
 /* So long a run that no game is ever won, while each move is still judged. */
-enum { CN_LOAD_N = 1000 };
+constexpr int CN_LOAD_N = 1000;
 
 /* clang-format off */
 #define CN_LOAD_COLUMNS {.first = -8, .count = 17}
@@ -55,6 +55,6 @@ void cn_member_started(struct cn_member *member);
 void cn_member_saw_move(struct cn_member *member, int64_t ply, int64_t col);
 void cn_member_left(struct cn_member *member);
 void cn_member_puzzled(struct cn_member *member, const char *problem, struct cn_span message);
-void cn_member_fail(struct cn_member *member, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]]
+void cn_member_fail(struct cn_member *member, const char *format, ...);
 #endif

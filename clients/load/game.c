@@ -98,7 +98,7 @@ struct cn_member *cn_game_fall_due(struct cn_load *load)
 {
     uint32_t room = load->turns_due++ % load->plan->rooms;
     struct cn_member *mover = member_of(load, room, load->tables[room].mover);
-    if (!load->tables[room].mover_waits) return NULL;
+    if (!load->tables[room].mover_waits) return nullptr;
     take_turn(mover);
     return mover;
 }

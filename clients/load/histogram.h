@@ -4,7 +4,8 @@
 #include <stdint.h>
 
 /* Each doubling of the delay is cut into 2^7 equal buckets. */
-enum { CN_HISTOGRAM_FINE_BITS = 7, CN_HISTOGRAM_BUCKETS = 64 << CN_HISTOGRAM_FINE_BITS };
+constexpr int CN_HISTOGRAM_FINE_BITS = 7;
+constexpr int CN_HISTOGRAM_BUCKETS = 64 << CN_HISTOGRAM_FINE_BITS;
 
 struct cn_histogram {
     uint64_t count, worst_ns;

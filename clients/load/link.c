@@ -6,7 +6,8 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 1 << 20, MESSAGE_BYTES_MAX = 1 << 20 };
+constexpr size_t READ_BYTES = 1 << 20;
+constexpr size_t MESSAGE_BYTES_MAX = 1 << 20;
 
 static int start_connection(const struct cn_node *node, int flags)
 {
@@ -46,7 +47,7 @@ const char *cn_node_find(struct cn_node *node, const char *host, const char *por
         node->address_size = next->ai_addrlen;
         fd = cn_node_dial(node);
     }
-    const char *problem = fd < 0 ? strerror(errno) : NULL;
+    const char *problem = fd < 0 ? strerror(errno) : nullptr;
     if (fd >= 0) close(fd);
     freeaddrinfo(found);
     return problem;

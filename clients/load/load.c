@@ -13,7 +13,8 @@
 #include "core/base/memory.h"
 #include "protocol/text.h"
 
-enum { EVENTS_PER_POLL = 256, SPARE_FILES = 16 };
+constexpr int EVENTS_PER_POLL = 256;
+constexpr int SPARE_FILES = 16;
 
 static uint64_t read_clock(struct cn_load *load)
 {
@@ -39,7 +40,7 @@ void cn_member_fail(struct cn_member *member, const char *format, ...)
 
     char problem[1024];
     va_list arguments;
-    va_start(arguments, format);
+    va_start(arguments);
     vsnprintf(problem, sizeof problem, format, arguments);
     va_end(arguments);
 
@@ -146,7 +147,7 @@ static void set_timer(struct cn_load *load, uint64_t at_ns)
     load->timer_ns = at_ns;
     lldiv_t at = lldiv((long long)at_ns, (long long)CN_NS_PER_S);
     struct itimerspec setting = {.it_value = {.tv_sec = at.quot, .tv_nsec = at.rem}};
-    timerfd_settime(load->timer, TFD_TIMER_ABSTIME, &setting, NULL);
+    timerfd_settime(load->timer, TFD_TIMER_ABSTIME, &setting, nullptr);
 }
 
 static void poll_once(struct cn_load *load, uint64_t deadline_ns)

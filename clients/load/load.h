@@ -10,9 +10,10 @@
 #include "clients/load/link.h"
 #include "clients/load/plan.h"
 
-#define CN_NS_PER_S 1e9
+constexpr double CN_NS_PER_S = 1e9;
 
-enum { CN_PLAYERS = 2, CN_JOINS_IN_FLIGHT = 64 };
+constexpr int CN_PLAYERS = 2;
+constexpr int CN_JOINS_IN_FLIGHT = 64;
 
 enum cn_load_phase {
     CN_LOAD_SEATING,
@@ -34,7 +35,7 @@ struct cn_load_result {
 struct cn_load {
     const struct cn_plan *plan;
     const struct cn_dialect *dialect;
-    void (*on_second)(const struct cn_load *load, uint64_t deliveries); /* May be NULL. */
+    void (*on_second)(const struct cn_load *load, uint64_t deliveries); /* May be nullptr. */
     volatile sig_atomic_t is_stopped; /* Set it to cut seating or play short. */
 
     struct cn_node *nodes;

@@ -17,9 +17,8 @@ const char *argp_program_version = "connectn-load " CN_VERSION;
 
 static struct cn_load *running; /* For the signal handler. */
 
-static error_t take_option(int key, char *argument, struct argp_state *state)
+static error_t take_option(int key, char *, struct argp_state *state)
 {
-    (void)argument;
     struct options *options = state->input;
     switch (key) {
     case ARGP_KEY_INIT: state->child_inputs[0] = &options->plan; return 0;
@@ -32,9 +31,9 @@ static struct options parse_options(int argc, char **argv)
 {
     static const struct argp_option flags[] = {
         {.name = "json", .key = OPTION_JSON, .doc = "Print the result as one line of JSON"},
-        {0},
+        {},
     };
-    static const struct argp_child children[] = {{.argp = &cn_plan_argp}, {0}};
+    static const struct argp_child children[] = {{.argp = &cn_plan_argp}, {}};
     static const struct argp argp = {
         .options = flags,
         .parser = take_option,
@@ -46,15 +45,14 @@ static struct options parse_options(int argc, char **argv)
                "For more than a few hundred connections, start the server with --no-limits.\n\n"
                "Example:  connectn-load --rooms 20 --spectators 5 --pace 2",
     };
-    struct options options = {0};
+    struct options options = {};
     argp_err_exit_status = CN_EXIT_USAGE;
-    argp_parse(&argp, argc, argv, 0, NULL, &options);
+    argp_parse(&argp, argc, argv, 0, nullptr, &options);
     return options;
 }
 
-static void stop(int signal_number)
+static void stop(int)
 {
-    (void)signal_number;
     running->is_stopped = true;
 }
 
@@ -62,8 +60,8 @@ static void stop(int signal_number)
 static void on_signals(void (*handler)(int))
 {
     struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESETHAND};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGINT, &action, nullptr);
+    sigaction(SIGTERM, &action, nullptr);
 }
 
 static bool play(struct cn_load *load)

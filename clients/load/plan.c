@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { COUNT_MAX = 1000000, SECONDS_MAX = 7 * 24 * 3600 };
+constexpr int COUNT_MAX = 1'000'000;
+constexpr int SECONDS_MAX = 7 * 24 * 3600;
 
 enum {
     OPTION_HOST = 256,
@@ -34,7 +35,7 @@ static const struct argp_option flags[] = {
     {"seconds", OPTION_SECONDS, "S", .doc = "How long to measure (10)"},
     {"warmup", OPTION_WARMUP, "S", .doc = "How long to play before measuring (1)"},
     {"spin", OPTION_SPIN, .doc = "Never sleep: takes a whole core, and times more finely"},
-    {0},
+    {},
 };
 
 double cn_plan_number(struct argp_state *state, const char *flag, const char *text, double min,

@@ -2,10 +2,10 @@
 #ifndef CN_CLIENTS_LOAD_PLAN_H
 #define CN_CLIENTS_LOAD_PLAN_H
 #include <argp.h>
-#include <stdbool.h>
 #include <stdint.h>
 
-enum { CN_PLAN_NAMES_MAX = 32, CN_EXIT_USAGE = 2 };
+constexpr int CN_PLAN_NAMES_MAX = 32;
+constexpr int CN_EXIT_USAGE = 2;
 
 struct cn_plan_names {
     const char *names[CN_PLAN_NAMES_MAX];
@@ -14,7 +14,7 @@ struct cn_plan_names {
 
 struct cn_plan {
     struct cn_plan_names hosts, ports; /* Each port of each host is a node. */
-    char *password;                    /* NULL for none. The caller frees it. */
+    char *password;                    /* nullptr for none. The caller frees it. */
     const char *room_prefix;           /* A room's name is this and its number. */
     uint32_t rooms, spectators;
     uint32_t burst; /* Moves in a turn. More than 1 takes open rooms, which outlive the run. */

@@ -12,14 +12,14 @@ CN_INLINE bool cn_scan_starts(struct cn_span message, const char *prefix)
     return message.size >= strlen(prefix) && memcmp(message.data, prefix, strlen(prefix)) == 0;
 }
 
-/* Just past `key`, or NULL. It looks first at `*offset`, and stores there where it found it. */
+/* Just past `key`, or nullptr. It looks first at `*offset`, and stores there where it found it. */
 CN_INLINE const char *cn_scan_past(struct cn_span message, const char *key, uint16_t *offset)
 {
     size_t size = strlen(key);
     const char *at = message.data + *offset;
     if (*offset + size > message.size || memcmp(at, key, size) != 0) {
         at = memmem(message.data, message.size, key, size);
-        if (!at) return NULL;
+        if (!at) return nullptr;
         *offset = (uint16_t)(at - message.data);
     }
     return at + size;

@@ -9,12 +9,13 @@
 
 /* A server holds small buffers by the thousand, so they grow in steps and only large ones double.
  */
-enum { STEP_BYTES = 64, SMALL_BYTES_MAX = 256 };
+constexpr size_t STEP_BYTES = 64;
+constexpr size_t SMALL_BYTES_MAX = 256;
 
 void cn_buffer_finish(struct cn_buffer *buffer)
 {
     free(buffer->data);
-    *buffer = (struct cn_buffer){0};
+    *buffer = (struct cn_buffer){};
 }
 
 void cn_buffer_grow(struct cn_buffer *buffer, size_t extra)
@@ -27,11 +28,11 @@ void cn_buffer_grow(struct cn_buffer *buffer, size_t extra)
 void cn_buffer_printf(struct cn_buffer *buffer, const char *format, ...)
 {
     va_list arguments;
-    va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments);
+    va_start(arguments);
+    size_t size = (size_t)vsnprintf(nullptr, 0, format, arguments);
     va_end(arguments);
 
-    va_start(arguments, format);
+    va_start(arguments);
     vsnprintf(cn_buffer_reserve(buffer, size + 1), size + 1, format, arguments);
     va_end(arguments);
     buffer->size += size;

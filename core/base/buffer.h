@@ -31,8 +31,8 @@ static inline void cn_buffer_add_text(struct cn_buffer *buffer, const char *text
     cn_buffer_add(buffer, text, strlen(text));
 }
 
-void cn_buffer_printf(struct cn_buffer *buffer, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]]
+void cn_buffer_printf(struct cn_buffer *buffer, const char *format, ...);
 
 /* The contents as a C string, valid until the next change. The NUL is not counted in `size`. */
 char *cn_buffer_text(struct cn_buffer *buffer);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-void cn_out_of_memory(void)
+void cn_out_of_memory()
 {
     fputs("connectn: out of memory\n", stderr);
     abort();
@@ -22,10 +22,10 @@ void *cn_resize(void *block, size_t size)
 
 void *cn_clone(const void *block, size_t size)
 {
-    return size ? memcpy(cn_resize(NULL, size), block, size) : NULL;
+    return size ? memcpy(cn_resize(nullptr, size), block, size) : nullptr;
 }
 
 char *cn_clone_text(const char *text)
 {
-    return text ? cn_clone(text, strlen(text) + 1) : NULL;
+    return text ? cn_clone(text, strlen(text) + 1) : nullptr;
 }

@@ -9,9 +9,9 @@
 #define CN_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define CN_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-_Noreturn void cn_out_of_memory(void);
+[[noreturn]] void cn_out_of_memory();
 
-/* Returns what another library allocated, unless that is NULL. */
+/* Returns what another library allocated, unless that is nullptr. */
 static inline void *cn_must(void *allocated)
 {
     if (!allocated) cn_out_of_memory();
@@ -20,14 +20,14 @@ static inline void *cn_must(void *allocated)
 
 void *cn_alloc(size_t size); /* Zeroed. */
 void *cn_resize(void *block, size_t size);
-void *cn_clone(const void *block, size_t size); /* NULL when `size` is 0. */
-char *cn_clone_text(const char *text);          /* NULL for NULL. */
+void *cn_clone(const void *block, size_t size); /* nullptr when `size` is 0. */
+char *cn_clone_text(const char *text);          /* nullptr for nullptr. */
 
 /* Starts to bring a structure into the cache, so that its misses overlap with other work. */
 #define CN_PREFETCH(pointer) cn_prefetch(pointer, sizeof *(pointer))
 static inline void cn_prefetch(const void *block, size_t size)
 {
-    enum { CACHE_LINE_BYTES = 64 };
+    constexpr size_t CACHE_LINE_BYTES = 64;
     for (size_t offset = 0; offset < size; offset += CACHE_LINE_BYTES)
         __builtin_prefetch((const char *)block + offset);
     __builtin_prefetch((const char *)block + size - 1);

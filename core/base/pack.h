@@ -1,13 +1,12 @@
 /* The stored form of numbers and text: LEB128 integers, and strings that end in NUL. */
 #ifndef CN_CORE_BASE_PACK_H
 #define CN_CORE_BASE_PACK_H
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "core/base/buffer.h"
 #include "core/base/memory.h"
 
-enum { CN_PACKED_NUMBER_MAX = 10 };
+constexpr int CN_PACKED_NUMBER_MAX = 10;
 
 static inline void cn_pack(struct cn_buffer *out, uint64_t number)
 {
@@ -60,12 +59,12 @@ static inline int64_t cn_unpack_signed(struct cn_unpacker *in)
     return (int64_t)(zigzag & 1 ? ~(zigzag >> 1) : zigzag >> 1);
 }
 
-/* Points into the input, or returns NULL. */
+/* Points into the input, or returns nullptr. */
 static inline const char *cn_unpack_bytes(struct cn_unpacker *in, size_t size)
 {
     if (size > (size_t)(in->end - in->at)) {
         in->failed = true;
-        return NULL;
+        return nullptr;
     }
     in->at += size;
     return in->at - size;

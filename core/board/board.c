@@ -12,7 +12,7 @@
 #include "core/board/history.h"
 
 /* Each use has a constant slope or shares work with its caller, which inlining folds away. */
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE [[gnu::always_inline]] static inline
 
 struct cn_board {
     struct cn_shape shape;
@@ -20,7 +20,7 @@ struct cn_board {
     struct cn_history history;
 };
 
-/* A piece, on the board or about to be, and the columns around it. Each is NULL while empty. */
+/* A piece, on the board or about to be, and the columns around it. Each is nullptr while empty. */
 struct site {
     int64_t col;
     uint32_t row;
@@ -58,9 +58,9 @@ struct cn_board *cn_board_create(uint32_t n)
 
 struct cn_board *cn_board_create_shaped(const struct cn_shape *shape, uint64_t seed)
 {
-    if (shape->n == 0) return NULL;
+    if (shape->n == 0) return nullptr;
     struct cn_board *board = malloc(sizeof *board);
-    if (!board) return NULL;
+    if (!board) return nullptr;
 
     *board = (struct cn_board){.shape = *shape};
     unsigned cell_words = shape->diagonals ? CN_CELL_WORDS_MAX : CN_CELL_WORDS_MAX - 1;
@@ -78,8 +78,8 @@ void cn_board_destroy(struct cn_board *board)
 
 INLINE void find_neighbours(const struct cn_board *board, struct site *site)
 {
-    site->left = site->col > INT64_MIN ? cn_columns_find(&board->columns, site->col - 1) : NULL;
-    site->right = site->col < INT64_MAX ? cn_columns_find(&board->columns, site->col + 1) : NULL;
+    site->left = site->col > INT64_MIN ? cn_columns_find(&board->columns, site->col - 1) : nullptr;
+    site->right = site->col < INT64_MAX ? cn_columns_find(&board->columns, site->col + 1) : nullptr;
 }
 
 /* Finds where a move would land. Returns CN_NO_WIN, or why the move is refused. */
@@ -162,7 +162,7 @@ INLINE void trace(const struct site *site, enum cn_slope slope, struct arms arms
     line[1] = along(site, slope, arms.right);
 }
 
-/* Says whether the site wins, and fills `landing` unless it is NULL. */
+/* Says whether the site wins, and fills `landing` unless it is nullptr. */
 INLINE enum cn_result report(const struct cn_board *board, const struct site *site,
                              const struct reach *reach, struct cn_landing *landing)
 {
@@ -217,19 +217,20 @@ INLINE void part_runs(struct cn_board *board, const struct site *site, const uin
     mark_end(board, site, slope, right, right);
 }
 
-/* Makes every allocation that a move needs, and only then adds its cell. NULL if memory ran out. */
+/* Makes every allocation that a move needs, and only then adds its cell. nullptr if memory ran out.
+ */
 INLINE uint32_t *add_cell(struct cn_board *board, const struct site *site)
 {
     struct cn_columns *columns = &board->columns;
     struct cn_column *column = site->column;
     struct cn_place place = {column ? (uint32_t)(column - columns->items) : columns->count,
                              site->row};
-    if (!cn_history_reserve(&board->history, place)) return NULL;
+    if (!cn_history_reserve(&board->history, place)) return nullptr;
     if (!column) {
         column = cn_columns_push(columns, site->col);
-        if (!column) return NULL;
+        if (!column) return nullptr;
     } else if (column->height == column->capacity) {
-        if (!cn_columns_grow(columns, column, board->shape.rows)) return NULL;
+        if (!cn_columns_grow(columns, column, board->shape.rows)) return nullptr;
     }
     cn_history_push(&board->history, place);
     return cn_columns_cell(columns, column, column->height++);
@@ -265,8 +266,8 @@ enum cn_result cn_board_drop(struct cn_board *board, int64_t col, uint32_t playe
 
 enum cn_result cn_board_insert(struct cn_board *board, int64_t col, uint32_t player)
 {
-    return board->shape.diagonals ? drop(board, col, player, NULL, true)
-                                  : drop(board, col, player, NULL, false);
+    return board->shape.diagonals ? drop(board, col, player, nullptr, true)
+                                  : drop(board, col, player, nullptr, false);
 }
 
 enum cn_result cn_board_peek(const struct cn_board *board, int64_t col, uint32_t player,

@@ -6,7 +6,7 @@
 
 #include "core/board/growth.h"
 
-enum { CHAIN_BITS_MIN = 4 };
+constexpr int CHAIN_BITS_MIN = 4;
 
 /* The finaliser of SplitMix64, so that a seed such as 1 or an address makes a good multiplier. */
 static uint64_t scramble(uint64_t seed)
@@ -80,8 +80,8 @@ static bool grow_items(struct cn_columns *columns)
 
 struct cn_column *cn_columns_push(struct cn_columns *columns, int64_t col)
 {
-    if (columns->count == columns->capacity && !grow_items(columns)) return NULL;
-    if (columns->count == columns->chain_count / 2 && !grow_chains(columns)) return NULL;
+    if (columns->count == columns->capacity && !grow_items(columns)) return nullptr;
+    if (columns->count == columns->chain_count / 2 && !grow_chains(columns)) return nullptr;
 
     uint32_t index = columns->count++;
     columns->items[index] = (struct cn_column){.col = col, .capacity = 1};
@@ -104,7 +104,7 @@ bool cn_columns_grow(struct cn_columns *columns, struct cn_column *column, uint3
     if (rows && capacity > rows) capacity = rows;
     bool allocated = column->capacity > 1;
     uint32_t *cells =
-        cn_resize_array(allocated ? column->cells : NULL, capacity, cell_bytes(columns));
+        cn_resize_array(allocated ? column->cells : nullptr, capacity, cell_bytes(columns));
     if (!cells) return false;
 
     if (!allocated) memcpy(cells, column->only_cell, cell_bytes(columns));

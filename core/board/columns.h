@@ -8,7 +8,6 @@
  * every search on a sparse board is, seldom looks at any column. The link 0 ends a chain. */
 #ifndef CN_CORE_BOARD_COLUMNS_H
 #define CN_CORE_BOARD_COLUMNS_H
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -43,12 +42,14 @@ struct cn_columns {
 void cn_columns_init(struct cn_columns *columns, unsigned cell_words, uint64_t seed);
 void cn_columns_finish(struct cn_columns *columns);
 
-/* Adds an empty column with room for one cell, and may move the others. NULL if memory ran out. */
+/* Adds an empty column with room for one cell, and may move the others. nullptr if memory ran out.
+ */
 struct cn_column *cn_columns_push(struct cn_columns *columns, int64_t col);
 void cn_columns_pop(struct cn_columns *columns);
 
 /* Makes room for more cells, but no more than `rows` unless that is 0. False if memory ran out. */
-bool cn_columns_grow(struct cn_columns *columns, struct cn_column *column, uint32_t rows);
+[[nodiscard]] bool cn_columns_grow(struct cn_columns *columns, struct cn_column *column,
+                                   uint32_t rows);
 
 struct cn_column_hash {
     uint32_t *chain;
@@ -73,17 +74,17 @@ static inline struct cn_column_hash cn_columns_hash(const struct cn_columns *col
         top_bit >> ((uint32_t)mixed * (uint64_t)filter_bits >> 32)};
 }
 
-/* NULL if the column holds no piece. */
+/* nullptr if the column holds no piece. */
 static inline struct cn_column *cn_columns_find(const struct cn_columns *columns, int64_t col)
 {
-    if (columns->chain_count == 0) return NULL;
+    if (columns->chain_count == 0) return nullptr;
     struct cn_column_hash hash = cn_columns_hash(columns, col);
     for (uint32_t link = *hash.chain; link & hash.filter_bit;) {
         struct cn_column *column = &columns->items[link & columns->index_mask];
         if (__builtin_expect(column->col == col, true)) return column;
         link = column->next;
     }
-    return NULL;
+    return nullptr;
 }
 
 static inline uint32_t *cn_columns_cell(const struct cn_columns *columns, struct cn_column *column,

@@ -1,6 +1,7 @@
 /* How the board's arrays grow. */
 #ifndef CN_CORE_BOARD_GROWTH_H
 #define CN_CORE_BOARD_GROWTH_H
+#include <stdckdint.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -13,6 +14,7 @@ static inline uint32_t cn_grown_capacity(uint32_t capacity)
 /* realloc() for an array, safe where size_t has 32 bits. */
 static inline void *cn_resize_array(void *items, uint32_t count, size_t item_bytes)
 {
-    return count > SIZE_MAX / item_bytes ? NULL : realloc(items, count * item_bytes);
+    size_t bytes;
+    return ckd_mul(&bytes, count, item_bytes) ? nullptr : realloc(items, bytes);
 }
 #endif

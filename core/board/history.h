@@ -2,7 +2,6 @@
  * 16 bits, and two from then on. */
 #ifndef CN_CORE_BOARD_HISTORY_H
 #define CN_CORE_BOARD_HISTORY_H
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -20,7 +19,8 @@ struct cn_history {
 
 void cn_history_finish(struct cn_history *history);
 size_t cn_history_bytes(const struct cn_history *history);
-bool cn_history_grow(struct cn_history *history, bool wide); /* For cn_history_reserve(). */
+[[nodiscard]] bool cn_history_grow(struct cn_history *history,
+                                   bool wide); /* For cn_history_reserve(). */
 
 /* Makes room to push `place`. False if memory ran out. */
 static inline bool cn_history_reserve(struct cn_history *history, struct cn_place place)

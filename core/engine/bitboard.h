@@ -4,9 +4,8 @@
 #define CN_CORE_ENGINE_BITBOARD_H
 #include "core/engine/bits.h"
 #include <assert.h>
-#include <stdbool.h>
 
-#define CN_BITBOARD_N_MAX 8
+constexpr int CN_BITBOARD_N_MAX = 8;
 
 struct cn_bitboard {
     int n;

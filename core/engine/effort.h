@@ -4,8 +4,8 @@
 #include "core/connectn_engine.h"
 
 /* A unit of work is about a nanosecond. `./run bench engine` shows how near that is. */
-#define CN_WORK_PER_MS UINT64_C(1000000)
-#define CN_WORK_PER_POLL (CN_WORK_PER_MS / 8)
+constexpr uint64_t CN_WORK_PER_MS = 1'000'000;
+constexpr uint64_t CN_WORK_PER_POLL = CN_WORK_PER_MS / 8;
 
 struct cn_effort {
     const struct cn_search *search;

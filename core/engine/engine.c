@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* Enough, whatever the budget, to see which moves hand over a win. */
-#define WORK_MIN (CN_WORK_PER_MS / 32)
+constexpr uint64_t WORK_MIN = CN_WORK_PER_MS / 32;
 
 struct cn_engine {
     struct cn_view view;
@@ -21,7 +21,7 @@ static const struct cn_style normal = {.depth = 3, .noise = 40};
 static const struct cn_style hard = {
     .depth = CN_LOOKAHEAD_DEPTH_MAX, .noise = 4, .follows_threats = true};
 
-struct cn_engine *cn_engine_create(void)
+struct cn_engine *cn_engine_create()
 {
     return malloc(sizeof(struct cn_engine));
 }

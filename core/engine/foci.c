@@ -1,7 +1,7 @@
 #include "core/engine/foci.h"
 #include "core/engine/tactics.h"
 
-enum { REACH_MAX = 11 }; /* Bounds the cost where `n` is large. */
+constexpr int REACH_MAX = 11; /* Bounds the cost where `n` is large. */
 
 bool cn_foci_is_stray(const struct cn_board *board, int64_t col, uint32_t mover)
 {

@@ -3,7 +3,7 @@
 #define CN_CORE_ENGINE_FOCI_H
 #include "core/connectn_engine.h"
 
-#define CN_FOCI_MAX 16
+constexpr int CN_FOCI_MAX = 16;
 
 struct cn_foci {
     int64_t open; /* The legal move nearest the first of `cells`. */

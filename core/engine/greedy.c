@@ -2,10 +2,8 @@
 #include "core/engine/bits.h"
 #include "core/engine/tactics.h"
 
-enum {
-    SHORT_RUN = 4,  /* A rival's run that is no longer is not worth a move. */
-    STEPS_MAX = 32, /* Longer runs all count the same, which bounds the cost. */
-};
+constexpr int SHORT_RUN = 4;  /* A rival's run that is no longer is not worth a move. */
+constexpr int STEPS_MAX = 32; /* Longer runs all count the same, which bounds the cost. */
 
 /* How many of the player's pieces follow `from` without a gap. */
 static int count_run(const struct cn_board *board, struct cn_cell from, int cols, int rows,

@@ -5,16 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    WIN = 30000,     /* Less the moves that it takes. */
-    DECIDED = 29000, /* Scores beyond this are wins and losses. */
-    PLY_MAX = 96,
-    FULL_DEPTH_MOVES = 3, /* Later moves get a shallower search first. */
-    LAST_PLY_MOVES = 6,
-    WORK_PER_MOVE = 60,
-    WORK_PER_LINE = 2,
-    WORK_PER_SLOT = 2048,
-};
+constexpr int WIN = 30'000;     /* Less the moves that it takes. */
+constexpr int DECIDED = 29'000; /* Scores beyond this are wins and losses. */
+constexpr int PLY_MAX = 96;
+constexpr int FULL_DEPTH_MOVES = 3; /* Later moves get a shallower search first. */
+constexpr int LAST_PLY_MOVES = 6;
+constexpr int WORK_PER_MOVE = 60;
+constexpr int WORK_PER_LINE = 2;
+constexpr int WORK_PER_SLOT = 2048;
 
 enum bound { AT_LEAST = 1, AT_MOST = 2, EXACT = AT_LEAST | AT_MOST };
 
@@ -43,7 +41,7 @@ static uint64_t candidates(const struct cn_view *view)
 static void list_by_gain(const struct cn_view *view, uint64_t cols, int side,
                          struct cn_moves *moves)
 {
-    int gains[CN_MOVES_MAX];
+    int gains[CN_CHOICES_MAX];
     for (moves->count = 0; cols; cols &= cols - 1) {
         int col = cn_lowest_index(cols), gain = cn_view_gain(view, col, side);
         int place = moves->count++;

@@ -5,8 +5,8 @@
 #include "core/engine/moves.h"
 #include "core/engine/view.h"
 
-#define CN_LOOKAHEAD_TABLE_BITS 17
-#define CN_LOOKAHEAD_DEPTH_MAX 48
+constexpr int CN_LOOKAHEAD_TABLE_BITS = 17;
+constexpr int CN_LOOKAHEAD_DEPTH_MAX = 48;
 
 /* Need not be initialised. */
 struct cn_lookahead_table {

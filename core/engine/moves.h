@@ -3,11 +3,11 @@
 #define CN_CORE_ENGINE_MOVES_H
 #include <stdint.h>
 
-#define CN_MOVES_MAX 64
+constexpr int CN_CHOICES_MAX = 64;
 
 struct cn_moves {
     int count;
-    uint8_t cols[CN_MOVES_MAX]; /* Columns of the view, the best first. */
+    uint8_t cols[CN_CHOICES_MAX]; /* Columns of the view, the best first. */
 };
 
 /* Makes one move the first, and keeps the order of the rest. */

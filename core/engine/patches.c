@@ -1,10 +1,8 @@
 #include "core/engine/patches.h"
 #include "core/engine/view.h"
 
-enum {
-    OTHER_PATCH_COLS = CN_PATCH_COLS_MAX / (CN_PATCHES_MAX - 1),
-    ROWS_BELOW_SHELF = 14,
-};
+constexpr int OTHER_PATCH_COLS = CN_PATCH_COLS_MAX / (CN_PATCHES_MAX - 1);
+constexpr int ROWS_BELOW_SHELF = 14;
 
 /* The highest row that n columns side by side, with `focus` among them, all reach. Only piles can
  * be finished far above it. */

@@ -4,10 +4,8 @@
 #include "core/engine/foci.h"
 #include "core/engine/tactics.h"
 
-enum {
-    CN_PATCHES_MAX = 3,
-    CN_PATCH_COLS_MAX = 32, /* For the first patch. The others share as many again. */
-};
+constexpr int CN_PATCHES_MAX = 3;
+constexpr int CN_PATCH_COLS_MAX = 32; /* For the first patch. The others share as many again. */
 
 /* CN_VIEW_ROWS rows, or as many as are left, of some columns. */
 struct cn_patch {

@@ -6,13 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    COLS_MAX = 32,
-    SCORE_MAX = 32,
-    WORK_PER_POSITION = 27,
-    WORK_PER_MOVE = 27,
-    WORK_PER_SLOT = 1280, /* A table that stays in the cache saves more time than it loses. */
-};
+constexpr int COLS_MAX = 32;
+constexpr int SCORE_MAX = 32;
+constexpr int WORK_PER_POSITION = 27;
+constexpr int WORK_PER_MOVE = 27;
+constexpr int WORK_PER_SLOT =
+    1280; /* A table that stays in the cache saves more time than it loses. */
 
 struct solver {
     struct cn_bitboard board;
@@ -46,7 +45,9 @@ static int max(int a, int b)
 
 /* A slot holds, from the low bit up: two bounds, the log of the work behind them, and the hash. Of
  * each pair of slots, the first keeps the costliest result and the second the newest. */
-enum { BOUND_BITS = 7, WORK_BITS = 6, DATA_BITS = 2 * BOUND_BITS + WORK_BITS };
+constexpr int BOUND_BITS = 7;
+constexpr int WORK_BITS = 6;
+constexpr int DATA_BITS = 2 * BOUND_BITS + WORK_BITS;
 
 static uint64_t hash_of(uint64_t mine, uint64_t filled)
 {
@@ -248,7 +249,7 @@ static void lay_out(struct solver *solver, const struct cn_shape *shape)
 static struct position read_position(const struct solver *solver, const struct cn_board *board)
 {
     const uint32_t *players = solver->effort->search->players;
-    struct position at = {0};
+    struct position at = {};
     for (uint32_t ply = cn_board_count(board); ply > 0; ply--) {
         struct cn_piece piece = cn_board_piece(board, ply);
         uint64_t cell = cn_bit((int)piece.cell.col * solver->board.stride + (int)piece.cell.row);

@@ -4,7 +4,7 @@
 #include "core/engine/effort.h"
 #include "core/engine/moves.h"
 
-#define CN_SOLVER_TABLE_BITS 19
+constexpr int CN_SOLVER_TABLE_BITS = 19;
 
 /* Need not be initialised. */
 struct cn_solver_table {

@@ -1,14 +1,12 @@
 #include "core/engine/tactics.h"
 
-#define COLUMN_MAX ((INT64_C(1) << 53) - 1)
+constexpr int64_t COLUMN_MAX = (INT64_C(1) << 53) - 1;
 
-enum {
-    PIECES_ALWAYS_SEEN = 4096,
-    BATCH_PIECES = 64,
-    TRIED_SLOTS = 128,
-    WORK_PER_PIECE = 20,
-    WORK_PER_PEEK = 25,
-};
+constexpr int PIECES_ALWAYS_SEEN = 4096;
+constexpr int BATCH_PIECES = 64;
+constexpr int TRIED_SLOTS = 128;
+constexpr int WORK_PER_PIECE = 20;
+constexpr int WORK_PER_PEEK = 25;
 
 struct cn_col_span cn_tactics_columns(const struct cn_shape *shape)
 {
@@ -52,7 +50,7 @@ static bool find_win_near(struct scan *scan, struct cn_piece piece, int side, in
         if (*slot == near || !cn_col_span_has(scan->columns, near)) continue;
         *slot = near;
         scan->effort->spent += WORK_PER_PEEK;
-        if (cn_board_peek(scan->board, near, piece.player, NULL) == CN_WIN) {
+        if (cn_board_peek(scan->board, near, piece.player, nullptr) == CN_WIN) {
             *col = near;
             return true;
         }

@@ -3,22 +3,21 @@
 #include "core/engine/patches.h"
 #include <string.h>
 
-_Static_assert(2 * CN_PATCH_COLS_MAX <= CN_VIEW_COLS, "the patches must fit side by side");
+static_assert(2 * CN_PATCH_COLS_MAX <= CN_VIEW_COLS, "the patches must fit side by side");
 
-enum {
-    ALL_SIDES = (1 << CN_VIEW_SIDES_MAX) - 1,
-    ONE_PIECE = 1 << CN_VIEW_SIDES_MAX,
-    DEAD_LINE = ALL_SIDES,
+constexpr int ALL_SIDES = (1 << CN_VIEW_SIDES_MAX) - 1;
+constexpr int ONE_PIECE = 1 << CN_VIEW_SIDES_MAX;
+constexpr int DEAD_LINE = ALL_SIDES;
 
-    REACH = 2,        /* Columns further than this from every piece are not searched. */
-    NARROW_COLS = 12, /* On a board no wider, every column is, as a move to spare can decide it. */
+constexpr int REACH = 2; /* Columns further than this from every piece are not searched. */
+constexpr int NARROW_COLS =
+    12; /* On a board no wider, every column is, as a move to spare can decide it. */
 
-    HALF_WEIGHT_CELLS = 3,
-    THREAT_SCORE = 30,
-    GOOD_ROW_SCORE = 80,
-    GOOD_ROW_SCORE_LOST_PER_ROW = 5,
-    STACKED_THREAT_SCORE = 100,
-};
+constexpr int HALF_WEIGHT_CELLS = 3;
+constexpr int THREAT_SCORE = 30;
+constexpr int GOOD_ROW_SCORE = 80;
+constexpr int GOOD_ROW_SCORE_LOST_PER_ROW = 5;
+constexpr int STACKED_THREAT_SCORE = 100;
 
 static int first_line(int cell)
 {

@@ -9,18 +9,16 @@
 #include "core/engine/bits.h"
 #include "core/engine/foci.h"
 
-enum {
-    CN_VIEW_N_MAX = 12,
-    CN_VIEW_SIDES_MAX = 4,
-    CN_VIEW_COLS = 64,
-    CN_VIEW_ROWS = 32,
-    CN_VIEW_CELLS = CN_VIEW_COLS * CN_VIEW_ROWS,
-    /* Lines that would start before the first cell need a place too. */
-    CN_VIEW_MARGIN = CN_VIEW_N_MAX * (CN_VIEW_ROWS + 1),
-    CN_VIEW_LINES = (CN_VIEW_MARGIN + CN_VIEW_CELLS + CN_VIEW_N_MAX) * 4,
-    CN_VIEW_FULL_WEIGHT = 16, /* Scores are kept multiplied by this. */
-    CN_VIEW_LINES_PER_CELL_MAX = 4 * CN_VIEW_N_MAX,
-};
+constexpr int CN_VIEW_N_MAX = 12;
+constexpr int CN_VIEW_SIDES_MAX = 4;
+constexpr int CN_VIEW_COLS = 64;
+constexpr int CN_VIEW_ROWS = 32;
+constexpr int CN_VIEW_CELLS = CN_VIEW_COLS * CN_VIEW_ROWS;
+/* Lines that would start before the first cell need a place too. */
+constexpr int CN_VIEW_MARGIN = CN_VIEW_N_MAX * (CN_VIEW_ROWS + 1);
+constexpr int CN_VIEW_LINES = (CN_VIEW_MARGIN + CN_VIEW_CELLS + CN_VIEW_N_MAX) * 4;
+constexpr int CN_VIEW_FULL_WEIGHT = 16; /* Scores are kept multiplied by this. */
+constexpr int CN_VIEW_LINES_PER_CELL_MAX = 4 * CN_VIEW_N_MAX;
 
 /* What a move changes and its undo copies back. Sets of columns are bit masks. */
 struct cn_view_state {

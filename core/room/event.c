@@ -41,7 +41,7 @@ static void pack_charter(struct cn_buffer *out, const struct cn_charter *charter
 static void unpack_charter(struct cn_unpacker *in, struct cn_event_space *space)
 {
     struct cn_charter *charter = &space->charter;
-    *charter = (struct cn_charter){0};
+    *charter = (struct cn_charter){};
     unpack_text_into(in, charter->name, CN_ROOM_NAME_MAX);
     unpack_text_into(in, charter->record, CN_RECORD_LENGTH);
     charter->matchmade = cn_unpack(in, true);
@@ -73,7 +73,7 @@ static void unpack_seat(struct cn_unpacker *in, struct cn_event *event)
 {
     event->seat.status = cn_unpack(in, CN_STATUS_LEFT);
     event->seat.name = cn_unpack_text(in, CN_NAME_BYTES_MAX);
-    event->seat.holder = (struct cn_holder){0};
+    event->seat.holder = (struct cn_holder){};
     if (!names_holder(event->seat.status)) return;
     event->seat.holder.bot = cn_unpack(in, CN_LEVEL_HARD);
     event->seat.holder.node = cn_unpack(in, UINT64_MAX);

@@ -7,14 +7,12 @@
 #include "core/connectn_engine.h"
 #include "core/room/rules.h"
 
-enum {
-    CN_ROOM_NAME_MAX = 64,
-    CN_RECORD_LENGTH = 32,
-    CN_NAME_CHARACTERS_MAX = 32,
-    CN_NAME_BYTES_MAX = 4 * CN_NAME_CHARACTERS_MAX,
-    CN_CHAT_CHARACTERS_MAX = 500,
-    CN_CHAT_BYTES_MAX = 4 * CN_CHAT_CHARACTERS_MAX,
-};
+constexpr int CN_ROOM_NAME_MAX = 64;
+constexpr int CN_RECORD_LENGTH = 32;
+constexpr int CN_NAME_CHARACTERS_MAX = 32;
+constexpr size_t CN_NAME_BYTES_MAX = 4 * CN_NAME_CHARACTERS_MAX;
+constexpr int CN_CHAT_CHARACTERS_MAX = 500;
+constexpr size_t CN_CHAT_BYTES_MAX = 4 * CN_CHAT_CHARACTERS_MAX;
 
 enum cn_event_kind {
     CN_EVENT_CREATED,
@@ -28,7 +26,13 @@ enum cn_event_kind {
     CN_EVENT_CLOSED,
 };
 
-enum cn_status { CN_STATUS_JOINED, CN_STATUS_AWAY, CN_STATUS_BACK, CN_STATUS_OUT, CN_STATUS_LEFT };
+enum cn_status : uint8_t {
+    CN_STATUS_JOINED,
+    CN_STATUS_AWAY,
+    CN_STATUS_BACK,
+    CN_STATUS_OUT,
+    CN_STATUS_LEFT
+};
 
 enum cn_reason {
     CN_REASON_WIN,
@@ -114,7 +118,7 @@ bool cn_is_room_name(const char *text); /* In lower case, so with nothing to esc
 void cn_event_pack(struct cn_buffer *out, const struct cn_event *event);
 
 /* A stored event begins with the size of its body, in two bytes, and the body with its kind. */
-enum { CN_EVENT_HEADER_SIZE = 2 };
+constexpr int CN_EVENT_HEADER_SIZE = 2;
 
 /* The size of the stored event at the start of `bytes`, or 0 if it is not all there. */
 static inline size_t cn_event_size(const char *bytes, size_t size)
@@ -126,6 +130,6 @@ static inline size_t cn_event_size(const char *bytes, size_t size)
 
 /* Reads the `size` bytes that cn_event_size() measured, leaving `seq` alone. False if they are
  * not an event. */
-bool cn_event_unpack(const char *bytes, size_t size, struct cn_event *event,
-                     struct cn_event_space *space);
+[[nodiscard]] bool cn_event_unpack(const char *bytes, size_t size, struct cn_event *event,
+                                   struct cn_event_space *space);
 #endif

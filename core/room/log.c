@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-enum { EVENTS_PER_MARK = 1024 };
+constexpr int EVENTS_PER_MARK = 1024;
 
 void cn_log_finish(struct cn_log *log)
 {
@@ -55,8 +55,8 @@ void cn_log_read(const struct cn_log *log, struct cn_position *position, struct 
     assert(position->seq < log->seq);
     size_t start = position->offset;
     cn_log_skip(log, position);
-    bool valid = cn_event_unpack(log->bytes.data + start, position->offset - start, event, space);
+    [[maybe_unused]] bool valid =
+        cn_event_unpack(log->bytes.data + start, position->offset - start, event, space);
     assert(valid);
-    (void)valid;
     event->seq = position->seq;
 }

@@ -18,9 +18,8 @@ static void record(const struct cn_referee *referee, struct cn_event *event)
     event->at_ms = CN_MAX(referee->now_ms, room->at_ms);
     /* Logged first, since the event may borrow a name that applying it frees. */
     cn_log_append(referee->log, event);
-    bool applied = cn_room_apply(room, event);
+    [[maybe_unused]] bool applied = cn_room_apply(room, event);
     assert(applied);
-    (void)applied;
 }
 
 static uint32_t clock_for_next_turn(const struct cn_referee *referee, const struct cn_event *event,
@@ -48,7 +47,7 @@ static void record_timed(const struct cn_referee *referee, struct cn_event *even
             clocks[i] = clock_for_next_turn(referee, event, i + 1);
     }
     record(referee, event);
-    event->clocks = NULL;
+    event->clocks = nullptr;
 }
 
 /* Records an event that hands the turn to `next`, unless that is 0. */
@@ -131,7 +130,7 @@ static void start_game(const struct cn_referee *referee)
                              .start = {room->game + 1, rules->seats, names}};
     record_turn(referee, &event, rules->opening_count ? 0 : room->game % rules->seats + 1);
     for (uint32_t i = 0; i < rules->opening_count; i++)
-        play(referee, room->turn, rules->opening[i], &(struct cn_placement){0});
+        play(referee, room->turn, rules->opening[i], &(struct cn_placement){});
 }
 
 /* The ply of the player's last move that was not part of the opening, or 0. */
@@ -235,7 +234,7 @@ void cn_referee_return(const struct cn_referee *referee, uint32_t player, uint64
 /* The player who has been away the longest, or 0. */
 static uint32_t longest_away(const struct cn_room *room)
 {
-    const struct cn_seat *longest = NULL;
+    const struct cn_seat *longest = nullptr;
     for (uint32_t i = 0; i < room->seat_count; i++) {
         const struct cn_seat *seat = &room->seats[i];
         if (seat->presence != CN_STATUS_AWAY) continue;

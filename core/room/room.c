@@ -22,7 +22,7 @@ void cn_room_finish(struct cn_room *room)
 {
     free_lists(room);
     cn_board_destroy(room->board);
-    *room = (struct cn_room){0};
+    *room = (struct cn_room){};
 }
 
 /* Where `player` is among the seats, or would go. */
@@ -44,7 +44,7 @@ static struct cn_seat *find_seat(const struct cn_room *room, uint32_t player)
     /* Unless a lower seat is free, it is in the obvious place. */
     bool is_in_place = player - 1 < room->seat_count && room->seats[player - 1].player == player;
     uint32_t i = is_in_place ? player - 1 : seat_index(room, player);
-    return i < room->seat_count && room->seats[i].player == player ? &room->seats[i] : NULL;
+    return i < room->seat_count && room->seats[i].player == player ? &room->seats[i] : nullptr;
 }
 
 const struct cn_seat *cn_room_seat(const struct cn_room *room, uint32_t player)
@@ -330,9 +330,8 @@ void cn_mirror_advance(struct cn_mirror *mirror, const struct cn_log *log, uint6
     while (mirror->position.seq < seq) {
         struct cn_event event;
         cn_log_read(log, &mirror->position, &event, &space);
-        bool applied = cn_room_apply(&mirror->room, &event);
+        [[maybe_unused]] bool applied = cn_room_apply(&mirror->room, &event);
         assert(applied);
-        (void)applied;
     }
 }
 

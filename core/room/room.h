@@ -4,7 +4,7 @@
 #define CN_CORE_ROOM_ROOM_H
 #include "core/room/log.h"
 
-#define CN_NEVER INT64_MAX
+constexpr int64_t CN_NEVER = INT64_MAX;
 
 enum cn_phase { CN_PHASE_WAITING, CN_PHASE_PLAYING, CN_PHASE_OVER };
 
@@ -37,7 +37,7 @@ struct cn_room {
     struct cn_seat *seats; /* Those that are taken, by rising `player`. */
     struct cn_board *board;
 
-    uint32_t *clocks; /* As the turn began, seat 1 first. NULL in a game with no clock. */
+    uint32_t *clocks; /* As the turn began, seat 1 first. nullptr in a game with no clock. */
     int64_t turn_began_ms;
     int64_t grace_ends_ms; /* The earliest among the seats, or CN_NEVER. */
     int64_t paused_until_ms;
@@ -54,11 +54,12 @@ void cn_room_finish(struct cn_room *room); /* Frees what it holds, and leaves it
 
 /* The only way a room changes, live or in replay. An event that cannot follow the previous one
  * returns false and changes nothing. */
-bool cn_room_apply(struct cn_room *room, const struct cn_event *event);
+[[nodiscard]] bool cn_room_apply(struct cn_room *room, const struct cn_event *event);
 
 /* Applies and logs the whole events at the start of untrusted `bytes`. Returns false at the first
  * that is damaged or cannot follow; those before it stay. */
-bool cn_room_load(struct cn_room *room, struct cn_log *log, const char *bytes, size_t size);
+[[nodiscard]] bool cn_room_load(struct cn_room *room, struct cn_log *log, const char *bytes,
+                                size_t size);
 
 /* A second copy of a room, which trails its log. Zeroed, it is at the start. */
 struct cn_mirror {
@@ -75,7 +76,7 @@ void cn_room_rewind(struct cn_room *room, struct cn_log *log, const struct cn_mi
  * Being told of the same pause again changes nothing. */
 void cn_room_pause(struct cn_room *room, int64_t from_ms, int64_t until_ms);
 
-const struct cn_seat *cn_room_seat(const struct cn_room *room, uint32_t player); /* Or NULL. */
+const struct cn_seat *cn_room_seat(const struct cn_room *room, uint32_t player); /* Or nullptr. */
 enum cn_status cn_seat_status(const struct cn_seat *seat);
 bool cn_seat_is_connected(const struct cn_seat *seat); /* Not away, and no built-in opponent. */
 bool cn_seat_has_say(const struct cn_seat *seat, enum cn_offer offer);

@@ -6,16 +6,14 @@
 #include "core/room/error.h"
 
 /* The largest whole number that every JSON reader holds exactly. */
-#define CN_WHOLE_MAX INT64_C(9007199254740991)
+constexpr int64_t CN_WHOLE_MAX = 9'007'199'254'740'991;
 
-enum {
-    CN_SIDE_MAX = 1000000, /* For n, rows and cols. */
-    CN_MOVES_MAX = 5000000,
-    CN_SEATS_MAX = 100,
-    CN_OPEN_SEATS_MAX = 1000, /* Players in an open room at one time. */
-    CN_OPENING_MAX = 1000,
-    CN_WEEK_MS = 7 * 24 * 3600 * 1000, /* The longest grace, clock and silence. */
-};
+constexpr int CN_SIDE_MAX = 1'000'000; /* For n, rows and cols. */
+constexpr int CN_MOVES_MAX = 5'000'000;
+constexpr int CN_SEATS_MAX = 100;
+constexpr int CN_OPEN_SEATS_MAX = 1000; /* Players in an open room at one time. */
+constexpr int CN_OPENING_MAX = 1000;
+constexpr int CN_WEEK_MS = 7 * 24 * 3600 * 1000; /* The longest grace, clock and silence. */
 
 enum cn_mode { CN_MODE_MATCH, CN_MODE_OPEN };
 
@@ -42,9 +40,9 @@ extern const struct cn_rules cn_default_rules;
 extern const struct cn_clock cn_matchmade_clock;
 
 /* Whether rules that are each in range also fit together. */
-enum cn_error cn_rules_check(const struct cn_rules *rules);
+[[nodiscard]] enum cn_error cn_rules_check(const struct cn_rules *rules);
 
-/* An empty board for these rules; `seed` is as for cn_board_create_shaped(). Never NULL. */
+/* An empty board for these rules; `seed` is as for cn_board_create_shaped(). Never nullptr. */
 struct cn_board *cn_rules_board(const struct cn_rules *rules, uint64_t seed);
 
 /* Equal rules pack to equal bytes. */

@@ -101,7 +101,7 @@ static void write_error(struct cn_screen *screen, const struct cn_reply *reply)
     if (refusal->error == CN_ERR_ROOM_FULL && answers(reply, "bot"))
         way_out = "Type \"board\" to see the game, or \"play\" for a new one.";
 
-    struct cn_buffer text = {0};
+    struct cn_buffer text = {};
     if (refusal->error == CN_ERR_RATE_LIMITED) {
         put_cause(&text, refusal);
         cn_buffer_printf(&text, "Type it again in %s.",

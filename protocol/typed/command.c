@@ -6,7 +6,9 @@
 #include "protocol/typed/line.h"
 #include "protocol/typed/options.h"
 
-enum { PARAMETERS_MAX = 2, USAGE_COLUMNS = 24, ROOMS_ON_A_PAGE = 10 };
+constexpr int PARAMETERS_MAX = 2;
+constexpr int USAGE_COLUMNS = 24;
+constexpr int ROOMS_ON_A_PAGE = 10;
 
 struct parameter {
     const char *key;
@@ -16,7 +18,7 @@ struct parameter {
 
 struct entry {
     const char *name;
-    const char *summary; /* NULL to share the next one's line of help. */
+    const char *summary; /* nullptr to share the next one's line of help. */
     const char *type;    /* Of the request that it makes, if it makes one. */
     struct parameter parameters[PARAMETERS_MAX];
     enum cn_action action;
@@ -42,15 +44,15 @@ static const struct entry entries[] = {
     {"insert", "drop a piece; the column alone will do, such as 3", "insert",
      {{"col", "COL", NUMBER}, {"player", "[PLAYER]", NUMBER}},
      .is_for_room = true, .cues = {"move", "drop", "put"}},
-    {"board", "draw the board again, or look at another part of it", NULL,
+    {"board", "draw the board again, or look at another part of it", nullptr,
      {{"col", "[COL]", NUMBER}, {"row", "[ROW]", NUMBER}}, CN_ACTION_BOARD,
      .cues = {"show", "look"}},
     {"who", "list the room's rules and players", .action = CN_ACTION_WHO,
      .cues = {"players", "rules"}},
     {"say", "talk to the room", "chat", {{"text", "TEXT", TEXT}},
      .is_for_room = true, .cues = {"chat", "tell"}},
-    {"draw", NULL, "offer", .is_for_room = true},
-    {"undo", NULL, "offer", .is_for_room = true},
+    {"draw", nullptr, "offer", .is_for_room = true},
+    {"undo", nullptr, "offer", .is_for_room = true},
     {"rematch", "offer one, or agree to it", "offer", .is_for_room = true, .cues = {"again"}},
     {"resign", "give up the game, and stay to watch", "resign", .is_for_room = true},
     {"leave", "give up your seat and the room", "leave", .is_for_room = true},
@@ -60,9 +62,9 @@ static const struct entry entries[] = {
      .cues = {"nick"}},
     {"login", "give the server's password, if it has one", "hello",
      {{"password", "PASSWORD", TEXT}}, .cues = {"password"}},
-    {"color", "show the pieces in color", NULL, {{"color", "on|off", WORD}}, CN_ACTION_COLOR,
+    {"color", "show the pieces in color", nullptr, {{"color", "on|off", WORD}}, CN_ACTION_COLOR,
      .alias = "colour"},
-    {"help", NULL, NULL, {{"topic", "", TEXT}}, CN_ACTION_HELP, .alias = "?",
+    {"help", nullptr, nullptr, {{"topic", "", TEXT}}, CN_ACTION_HELP, .alias = "?",
      .cues = {"hello", "hi"}},
     {"quit", "show this, or hang up", .action = CN_ACTION_QUIT, .alias = "exit", .cues = {"bye"}},
 };
@@ -78,7 +80,7 @@ static const struct entry *find_entry(const char *word)
             (entry->alias && strcasecmp(word, entry->alias) == 0))
             return entry;
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *find_nearest(const char *word)
@@ -104,11 +106,11 @@ static char *cut_first_word(char **line)
 
 bool cn_command_is_known(struct cn_span keys, const char **nearest)
 {
-    struct cn_buffer text = {0};
+    struct cn_buffer text = {};
     char *line = cn_line_edit(keys, &text);
     const char *word = cut_first_word(&line);
     bool is_known = find_entry(word);
-    *nearest = is_known ? NULL : find_nearest(word);
+    *nearest = is_known ? nullptr : find_nearest(word);
     cn_buffer_finish(&text);
     return is_known;
 }
@@ -155,7 +157,7 @@ static bool refuse_word(const char *word, struct cn_refusal *refusal)
                             cn_text_quote(word).text);
 }
 
-/* `first` is the first argument if it has been cut from the line already, or else NULL. */
+/* `first` is the first argument if it has been cut from the line already, or else nullptr. */
 static bool read_arguments(const struct entry *entry, const char *first, char *line, cJSON *tree,
                            struct cn_refusal *refusal)
 {
@@ -163,7 +165,7 @@ static bool read_arguments(const struct entry *entry, const char *first, char *l
         const struct parameter *parameter = &entry->parameters[i];
         if (parameter->form == OPTIONS) return cn_options_read(line, tree, refusal);
 
-        const char *word = i == 0 ? first : NULL;
+        const char *word = i == 0 ? first : nullptr;
         if (!word) word = parameter->form == TEXT ? cn_line_rest(&line) : cn_line_word(&line);
         if (word) {
             cJSON_AddItemToObjectCS(tree, parameter->key,
@@ -221,7 +223,7 @@ static bool read_color(const cJSON *arguments, bool *has_color, struct cn_refusa
 bool cn_command_read(char *line, const char *room, struct cn_command *command,
                      struct cn_refusal *refusal)
 {
-    *command = (struct cn_command){0};
+    *command = (struct cn_command){};
     const char *word = cut_first_word(&line);
     const struct entry *entry = find_entry(word);
     if (!entry) return refuse_word(word, refusal);
@@ -230,7 +232,7 @@ bool cn_command_read(char *line, const char *room, struct cn_command *command,
 
     cJSON *tree = cn_must(cJSON_CreateObject());
     bool is_valid =
-        read_arguments(entry, cn_word_is_integer(word) ? word : NULL, line, tree, refusal);
+        read_arguments(entry, cn_word_is_integer(word) ? word : nullptr, line, tree, refusal);
     if (is_valid && entry->action == CN_ACTION_REQUEST) {
         complete_request(entry, room, tree);
         command->request = tree;

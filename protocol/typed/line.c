@@ -7,7 +7,7 @@
 #include "core/base/memory.h"
 
 enum { CTRL_C = 0x03, BACKSPACE = 0x08, CTRL_U = 0x15, ESCAPE = 0x1b, DELETE = 0x7f };
-enum { GUESSED_LENGTH_MAX = 16 };
+constexpr int GUESSED_LENGTH_MAX = 16;
 
 static const char digits[] = "0123456789";
 
@@ -48,7 +48,7 @@ char *cn_line_edit(struct cn_span keys, struct cn_buffer *text)
 char *cn_line_word(char **line)
 {
     char *word = *line, *from = word, *to = word;
-    if (!*word) return NULL;
+    if (!*word) return nullptr;
     for (bool is_quoted = false; *from && (is_quoted || *from != ' '); from++) {
         if (*from == '"')
             is_quoted = !is_quoted;
@@ -64,15 +64,15 @@ char *cn_line_rest(char **line)
 {
     char *rest = *line;
     *line += strlen(rest);
-    return *rest ? rest : NULL;
+    return *rest ? rest : nullptr;
 }
 
-/* What follows the sign and digits that `word` begins with, or NULL if it has no digit. */
+/* What follows the sign and digits that `word` begins with, or nullptr if it has no digit. */
 static const char *after_integer(const char *word)
 {
     word += *word == '-' || *word == '+';
     size_t length = strspn(word, digits);
-    return length ? word + length : NULL;
+    return length ? word + length : nullptr;
 }
 
 bool cn_word_is_integer(const char *word)
@@ -85,7 +85,7 @@ cJSON *cn_word_to_number(const char *word)
 {
     const char *end = after_integer(word);
     if (end && *end == '.') end += 1 + strspn(end + 1, digits);
-    return cn_must(end && !*end ? cJSON_CreateNumber(strtod(word, NULL))
+    return cn_must(end && !*end ? cJSON_CreateNumber(strtod(word, nullptr))
                                 : cJSON_CreateString(word));
 }
 
@@ -98,7 +98,7 @@ static bool is_same_letter(char typed, char known)
 static size_t count_slips(const char *typed, size_t typed_length, const char *known)
 {
     size_t known_length = strnlen(known, GUESSED_LENGTH_MAX);
-    size_t slips[GUESSED_LENGTH_MAX + 1][GUESSED_LENGTH_MAX + 1] = {0};
+    size_t slips[GUESSED_LENGTH_MAX + 1][GUESSED_LENGTH_MAX + 1] = {};
     for (size_t i = 0; i <= typed_length; i++) slips[i][0] = i;
     for (size_t j = 0; j <= known_length; j++) slips[0][j] = j;
     for (size_t i = 1; i <= typed_length; i++) {

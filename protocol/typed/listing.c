@@ -4,7 +4,10 @@
 
 #include "protocol/typed/options.h"
 
-enum { ROOM_COLUMNS = 16, STATE_COLUMNS = 12, RULES_COLUMNS = 23, NAME_COLUMNS_MAX = 12 };
+constexpr int ROOM_COLUMNS = 16;
+constexpr int STATE_COLUMNS = 12;
+constexpr int RULES_COLUMNS = 23;
+constexpr int NAME_COLUMNS_MAX = 12;
 
 static const char *text_of(const cJSON *object, const char *key)
 {
@@ -26,8 +29,8 @@ static void put_names(struct cn_buffer *line, const cJSON *players)
 
 static void show_row(struct cn_screen *screen, const cJSON *row)
 {
-    struct cn_asked_rules asked;
-    cn_rules_read(cJSON_GetObjectItem(row, "rules"), &asked, &(struct cn_refusal){0});
+    struct cn_asked_rules asked; /* A server wrote them, so they are sound. */
+    (void)cn_rules_read(cJSON_GetObjectItem(row, "rules"), &asked, &(struct cn_refusal){});
     const cJSON *players = cJSON_GetObjectItem(row, "players");
     struct cn_phrase state = cn_phrase("%s %d", text_of(row, "phase"), cJSON_GetArraySize(players));
     if (asked.rules.mode == CN_MODE_MATCH)
@@ -39,7 +42,7 @@ static void show_row(struct cn_screen *screen, const cJSON *row)
         cn_screen_line(screen, "  %s", room);
         room = "";
     }
-    struct cn_buffer line = {0};
+    struct cn_buffer line = {};
     cn_buffer_printf(&line, "  %-*s %-*s %-*s", ROOM_COLUMNS, room, STATE_COLUMNS, state.text,
                      RULES_COLUMNS, cn_options_spell(&asked.rules).text);
     if (line.size > CN_SCREEN_COLUMNS) {
@@ -54,12 +57,12 @@ static void show_row(struct cn_screen *screen, const cJSON *row)
 
 void cn_listing_show(struct cn_screen *screen, const char *rows, bool has_more)
 {
-    struct cn_buffer json = {0};
+    struct cn_buffer json = {};
     cn_buffer_printf(&json, "[%s]", rows);
     cJSON *list = cJSON_Parse(cn_buffer_text(&json));
     cn_buffer_finish(&json);
 
-    const cJSON *last = NULL, *row;
+    const cJSON *last = nullptr, *row;
     cJSON_ArrayForEach (row, list) {
         show_row(screen, row);
         last = row;

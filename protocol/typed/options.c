@@ -6,7 +6,8 @@
 #include "protocol/text.h"
 #include "protocol/typed/line.h"
 
-enum { CLASSIC_ROWS = 6, CLASSIC_COLS = 7 };
+constexpr int CLASSIC_ROWS = 6;
+constexpr int CLASSIC_COLS = 7;
 
 static cJSON *read_text(char *word)
 {
@@ -22,7 +23,7 @@ static cJSON *read_flag(char *word)
 {
     static const char *const list[] = {"no", "yes", "off", "on", "false", "true", "0", "1"};
     int index = cn_words_find(&(struct cn_words)CN_WORDS(list), word);
-    return index < 0 ? NULL : cn_must(cJSON_CreateBool(index % 2));
+    return index < 0 ? nullptr : cn_must(cJSON_CreateBool(index % 2));
 }
 
 static bool add_seconds(cJSON *clock, const char *key, const char *word)
@@ -44,7 +45,7 @@ static cJSON *read_clock(char *word)
             is_per_move ? strcasecmp(word, "move") == 0 : add_seconds(clock, "increment", word);
     if (is_valid) return clock;
     cJSON_Delete(clock);
-    return NULL;
+    return nullptr;
 }
 
 static cJSON *read_columns(char *word)
@@ -56,10 +57,10 @@ static cJSON *read_columns(char *word)
 
 static const struct option {
     const char *name, *example;
-    cJSON *(*read)(char *word); /* Returns NULL if the word has the wrong form. */
+    cJSON *(*read)(char *word); /* Returns nullptr if the word has the wrong form. */
 } options[] = {
-    {"classic", "classic (6 rows, 7 columns)", NULL},
-    {"open", "open (no turns)", NULL},
+    {"classic", "classic (6 rows, 7 columns)", nullptr},
+    {"open", "open (no turns)", nullptr},
     {"n", "n=5", read_number},
     {"rows", "rows=8", read_number},
     {"cols", "cols=9", read_number},
@@ -86,7 +87,7 @@ static const struct option *find_option(const char *name, struct cn_refusal *ref
         cn_refuse_saying(refusal, CN_ERR_BAD_REQUEST, "there is no option %s",
                          cn_text_quote(name).text);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Joining with no rules is not the same as joining with empty ones, which can make a room. */
@@ -107,8 +108,8 @@ bool cn_options_read(char *line, cJSON *join, struct cn_refusal *refusal)
     for (char *word; (word = cn_line_word(&line));) {
         const struct option *option = find_option(strsep(&word, "="), refusal);
         if (!option) return false;
-        cJSON *value = option->read && word ? option->read(word) : NULL;
-        if (option->read ? !value : word != NULL)
+        cJSON *value = option->read && word ? option->read(word) : nullptr;
+        if (option->read ? !value : word != nullptr)
             return cn_refuse_saying(refusal, CN_ERR_BAD_REQUEST, "that option is written like %s",
                                     option->example);
         if (value) {
@@ -129,7 +130,7 @@ bool cn_options_read(char *line, cJSON *join, struct cn_refusal *refusal)
 
 void cn_options_help(struct cn_screen *screen)
 {
-    struct cn_buffer list = {0};
+    struct cn_buffer list = {};
     for (size_t i = 0; i < CN_COUNT_OF(options); i++)
         cn_buffer_printf(&list, "%s%s", i ? ", " : "", options[i].example);
     cn_screen_say(screen, "Options: %s. With none, 4 in a row wins on an endless board.",
@@ -152,7 +153,7 @@ static void spell_clock(struct cn_buffer *out, const struct cn_clock *clock)
 
 struct cn_phrase cn_options_spell(const struct cn_rules *rules)
 {
-    struct cn_buffer out = {0};
+    struct cn_buffer out = {};
     if (rules->mode == CN_MODE_OPEN) cn_buffer_add_text(&out, " open");
     if (rules->rows == CLASSIC_ROWS && rules->cols == CLASSIC_COLS) {
         cn_buffer_add_text(&out, " classic");

@@ -5,7 +5,7 @@
 #include "protocol/typed/screen.h"
 
 /* Adds the options on `line` to a join request. Their values are left for its reader to check. */
-bool cn_options_read(char *line, cJSON *join, struct cn_refusal *refusal);
+[[nodiscard]] bool cn_options_read(char *line, cJSON *join, struct cn_refusal *refusal);
 
 void cn_options_help(struct cn_screen *screen);
 

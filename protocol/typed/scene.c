@@ -4,7 +4,8 @@
 
 #include "protocol/words.h"
 
-enum { LISTED_NAME_COLUMNS_MAX = 16, GAP = 3 };
+constexpr int LISTED_NAME_COLUMNS_MAX = 16;
+constexpr int GAP = 3;
 
 struct cn_phrase cn_scene_name(const struct cn_scene *scene, uint32_t player, const char *name)
 {
@@ -18,8 +19,8 @@ struct cn_phrase cn_scene_player(const struct cn_scene *scene, uint32_t player, 
 {
     const struct cn_seat *seat = cn_room_seat(scene->room, player);
     bool came_later = seat && seat->presence == CN_STATUS_JOINED && seat->ticket > seq;
-    if (came_later) return cn_scene_name(&(struct cn_scene){0}, player, NULL);
-    return cn_scene_name(scene, player, seat ? seat->name : NULL);
+    if (came_later) return cn_scene_name(&(struct cn_scene){}, player, nullptr);
+    return cn_scene_name(scene, player, seat ? seat->name : nullptr);
 }
 
 struct cn_phrase cn_scene_result(const struct cn_scene *scene, uint32_t winner,
@@ -102,8 +103,8 @@ void cn_scene_list_players(const struct cn_scene *scene, struct cn_screen *scree
     struct roll roll = {scene, screen, .lines_left = lines_max, .unlisted = room->seat_count};
     /* When some may not fit, the viewer leads, and the rest follow in their order of play. */
     bool may_overflow = room->seat_count > lines_max;
-    const struct cn_seat *own = may_overflow ? cn_room_seat(room, scene->viewer) : NULL;
-    const struct cn_seat *mover = may_overflow ? cn_room_seat(room, room->turn) : NULL;
+    const struct cn_seat *own = may_overflow ? cn_room_seat(room, scene->viewer) : nullptr;
+    const struct cn_seat *mover = may_overflow ? cn_room_seat(room, room->turn) : nullptr;
     size_t first = mover ? (size_t)(mover - room->seats) : 0;
 
     if (own) add_to_roll(&roll, own);

@@ -10,7 +10,7 @@
 #include "core/base/memory.h"
 
 /* No script stacks more marks on one letter, and a taller pile spills over the lines around it. */
-enum { STACKED_MARKS_MAX = 4 };
+constexpr int STACKED_MARKS_MAX = 4;
 
 /* A character and the marks that combine with it. */
 struct glyph {
@@ -22,15 +22,15 @@ struct cn_phrase cn_phrase(const char *format, ...)
 {
     struct cn_phrase phrase;
     va_list arguments;
-    va_start(arguments, format);
+    va_start(arguments);
     vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
     va_end(arguments);
     return phrase;
 }
 
 /* The caller frees it. */
-__attribute__((format(printf, 1, 0))) static char *format_text(const char *format,
-                                                               va_list arguments)
+[[gnu::format(printf, 1, 0)]]
+static char *format_text(const char *format, va_list arguments)
 {
     char *text;
     if (vasprintf(&text, format, arguments) < 0) cn_out_of_memory();
@@ -48,7 +48,7 @@ static size_t decode(const char *text, utf8proc_int32_t *character)
 
 static bool is_combining(utf8proc_int32_t character)
 {
-    enum { EMOJI_STYLE = 0xfe0f }; /* It widens what it follows. */
+    constexpr int EMOJI_STYLE = 0xfe0f; /* It widens what it follows. */
     utf8proc_category_t category = utf8proc_category(character);
     return (category == UTF8PROC_CATEGORY_MN || category == UTF8PROC_CATEGORY_ME) &&
            character != EMOJI_STYLE;
@@ -102,14 +102,14 @@ static void put_heading(struct cn_screen *screen)
     if (!screen->heading) return;
     cn_buffer_printf(screen->out, "== %s ==", screen->heading);
     end_line(screen);
-    screen->heading = NULL;
+    screen->heading = nullptr;
 }
 
 void cn_screen_line(struct cn_screen *screen, const char *format, ...)
 {
     put_heading(screen);
     va_list arguments;
-    va_start(arguments, format);
+    va_start(arguments);
     char *text = format_text(format, arguments);
     va_end(arguments);
     cn_buffer_add_text(screen->out, text);
@@ -150,7 +150,7 @@ static void wrap(struct cn_screen *screen, const char *text, const char *indent)
 void cn_screen_say(struct cn_screen *screen, const char *format, ...)
 {
     va_list arguments;
-    va_start(arguments, format);
+    va_start(arguments);
     char *text = format_text(format, arguments);
     va_end(arguments);
     wrap(screen, text, "");
@@ -169,7 +169,7 @@ void cn_screen_command(struct cn_screen *screen, const char *lead, const char *c
 
 void cn_screen_chat(struct cn_screen *screen, const char *speaker, const char *text)
 {
-    struct cn_buffer chat = {0};
+    struct cn_buffer chat = {};
     cn_buffer_printf(&chat, "> %s: %s", speaker, text);
     wrap(screen, cn_buffer_text(&chat), ">     ");
     cn_buffer_finish(&chat);
@@ -225,7 +225,9 @@ struct cn_phrase cn_show_count(uint64_t count, const char *noun)
 
 struct cn_phrase cn_show_duration(uint64_t ms)
 {
-    enum { SECOND_MS = 1000, MINUTE_MS = 60 * SECOND_MS, HOUR_MS = 60 * MINUTE_MS };
+    constexpr int SECOND_MS = 1000;
+    constexpr int MINUTE_MS = 60 * SECOND_MS;
+    constexpr int HOUR_MS = 60 * MINUTE_MS;
     if (ms % SECOND_MS) return cn_phrase("%.10g seconds", (double)ms / SECOND_MS);
     if (ms == 0 || ms % MINUTE_MS) return cn_show_count(ms / SECOND_MS, "second");
     if (ms % HOUR_MS) return cn_show_count(ms / MINUTE_MS, "minute");

@@ -7,13 +7,14 @@
 #include "core/room/event.h"
 
 /* One short of a terminal's size each way, which leaves the cursor a place. */
-enum { CN_SCREEN_COLUMNS = 79, CN_SCREEN_LINES = 23 };
+constexpr int CN_SCREEN_COLUMNS = 79;
+constexpr int CN_SCREEN_LINES = 23;
 
 struct cn_screen {
     struct cn_buffer *out;
     bool wants_crlf;
     bool has_color;
-    const char *heading; /* A room to be named before the next line, if there is one. Or NULL. */
+    const char *heading; /* A room to be named before the next line, if there is one. Or nullptr. */
 };
 
 /* A short text, returned by value. */
@@ -21,15 +22,16 @@ struct cn_phrase {
     char text[CN_NAME_BYTES_MAX + 64];
 };
 
-struct cn_phrase cn_phrase(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]]
+struct cn_phrase cn_phrase(const char *format, ...);
 
 /* One line, as it is but for spaces at its end. */
-void cn_screen_line(struct cn_screen *screen, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]]
+void cn_screen_line(struct cn_screen *screen, const char *format, ...);
 
 /* Sentences, wrapped between words. */
-void cn_screen_say(struct cn_screen *screen, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]]
+void cn_screen_say(struct cn_screen *screen, const char *format, ...);
 
 /* A command to be copied, after the words that lead to it. It is never broken. */
 void cn_screen_command(struct cn_screen *screen, const char *lead, const char *command);

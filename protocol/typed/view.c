@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-enum { PLAYER_LINES_MAX = 2 };
+constexpr int PLAYER_LINES_MAX = 2;
 
 static void make_stale(struct cn_view *view, enum cn_staleness staleness)
 {

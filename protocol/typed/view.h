@@ -6,7 +6,7 @@
 #include "protocol/typed/scene.h"
 #include "protocol/typed/window.h"
 
-enum { CN_MOVES_TOLD_MAX = 3 }; /* Any more at once are only counted. */
+constexpr int CN_MOVES_TOLD_MAX = 3; /* Any more at once are only counted. */
 
 /* How much of the screen is out of date. */
 enum cn_staleness { CN_STALE_NOTHING, CN_STALE_PROMPT, CN_STALE_BOARD };

@@ -6,14 +6,13 @@
 
 #include "core/base/memory.h"
 
-enum {
-    WHOLE_ROWS_MAX = 15, /* A board up to this high is shown whole, if its width allows. */
-    ROWS_MAX = 12,
-    ROWS_MIN = 6,
-    ENDLESS_COLS = 19, /* -9 to 9 at first. */
-    MARGIN = 2,        /* Cells kept in view around the last move. */
-    SHORT_LABEL_MAX = 3,
-};
+constexpr int WHOLE_ROWS_MAX =
+    15; /* A board up to this high is shown whole, if its width allows. */
+constexpr int ROWS_MAX = 12;
+constexpr int ROWS_MIN = 6;
+constexpr int ENDLESS_COLS = 19; /* -9 to 9 at first. */
+constexpr int MARGIN = 2;        /* Cells kept in view around the last move. */
+constexpr int SHORT_LABEL_MAX = 3;
 
 /* The cells in view, and the characters that each thing takes. */
 struct frame {
@@ -30,7 +29,7 @@ void cn_window_note_move(struct cn_window *window, uint32_t ply, int64_t col)
 
 static int width_of(int64_t number)
 {
-    return snprintf(NULL, 0, "%" PRId64, number);
+    return snprintf(nullptr, 0, "%" PRId64, number);
 }
 
 /* The first of `count` numbers around `middle`, kept within `min` to `max`. */
@@ -123,7 +122,7 @@ void cn_window_follow(struct cn_window *window, const struct cn_room *room)
 {
     uint32_t ply = cn_board_count(room->board);
     if (ply == 0) {
-        window->middle = (struct cn_cell){0};
+        window->middle = (struct cn_cell){};
         return;
     }
     if (room->has_line) {
@@ -260,7 +259,7 @@ void cn_window_draw(const struct cn_window *window, const struct cn_room *room,
                     struct cn_screen *screen)
 {
     struct frame frame = frame_of(window, room);
-    struct cn_buffer line = {0};
+    struct cn_buffer line = {};
     draw_rows(&frame, room, screen, &line);
     draw_labels(&frame, screen, &line);
     tell_outside(window, &frame, room->board, screen, &line);

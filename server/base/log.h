@@ -2,11 +2,14 @@
 #ifndef SERVER_BASE_LOG_H
 #define SERVER_BASE_LOG_H
 
-void log_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]]
+void log_note(const char *format, ...);
 
 /* For what strangers can cause at will: only a few such lines a second are written. */
-void log_abuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]]
+void log_abuse(const char *format, ...);
 
 /* Says why the server cannot start or go on, and exits with status 1. */
-_Noreturn void log_fatal(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[noreturn, gnu::format(printf, 1, 2)]]
+void log_fatal(const char *format, ...);
 #endif

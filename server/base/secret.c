@@ -12,26 +12,26 @@ static struct hex_id to_hex(struct cn_digest digest)
 static struct cn_digest hash(const void *bytes, size_t size, const struct cn_digest *salt)
 {
     struct cn_digest digest;
-    crypto_generichash(digest.bytes, sizeof digest.bytes, bytes, size, salt ? salt->bytes : NULL,
+    crypto_generichash(digest.bytes, sizeof digest.bytes, bytes, size, salt ? salt->bytes : nullptr,
                        salt ? sizeof salt->bytes : 0);
     return digest;
 }
 
-struct cn_digest secret_new_salt(void)
+struct cn_digest secret_new_salt()
 {
     struct cn_digest salt;
     randombytes_buf(salt.bytes, sizeof salt.bytes);
     return salt;
 }
 
-struct hex_id secret_new_id(void)
+struct hex_id secret_new_id()
 {
     return to_hex(secret_new_salt());
 }
 
 struct hex_id secret_fingerprint(const void *bytes, size_t size)
 {
-    return to_hex(hash(bytes, size, NULL));
+    return to_hex(hash(bytes, size, nullptr));
 }
 
 struct cn_digest secret_hash(const char *secret, const struct cn_digest *salt)

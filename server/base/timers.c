@@ -8,7 +8,7 @@ static int compare(const struct timer *a, const struct timer *b)
     return a->order < b->order ? -1 : a->order > b->order;
 }
 
-RB_GENERATE_INTERNAL(timer_tree, timer, link, compare, static __attribute__((unused)))
+RB_GENERATE_INTERNAL(timer_tree, timer, link, compare, [[maybe_unused]] static)
 
 void timer_set(struct timers *timers, struct timer *timer, int64_t due_ms)
 {

@@ -7,7 +7,7 @@
 #include "core/base/memory.h"
 #include "server/base/log.h"
 
-enum { BACKGROUND_NICENESS = 10 };
+constexpr int BACKGROUND_NICENESS = 10;
 
 STAILQ_HEAD(jobs, job);
 

@@ -3,7 +3,6 @@
 #ifndef SERVER_BASE_WORKER_H
 #define SERVER_BASE_WORKER_H
 #include <bsd/sys/queue.h>
-#include <stdbool.h>
 #include <uv.h>
 
 struct job {

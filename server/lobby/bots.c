@@ -6,13 +6,12 @@
 #include "core/base/memory.h"
 #include "server/lobby/lobby.h"
 
-enum {
-    THINK_MS_MAX = 170, /* Leaves a move time to be committed and sent within 200 ms. */
-    CLOCK_SHARE = 20,   /* Of what is left on a running clock, or a quarter of a move's time. */
-};
+constexpr int THINK_MS_MAX = 170; /* Leaves a move time to be committed and sent within 200 ms. */
+constexpr int CLOCK_SHARE =
+    20; /* Of what is left on a running clock, or a quarter of a move's time. */
 
 struct bot_game {
-    struct table *table; /* NULL if it went during a search. */
+    struct table *table; /* nullptr if it went during a search. */
     struct cn_mirror mirror;
     bool is_busy;
     uint32_t players[CN_SEATS_MAX];
@@ -41,7 +40,7 @@ static void free_game(struct bot_game *game)
 void bots_dismiss(struct table *table)
 {
     if (!table->bots) return;
-    table->bots->table = NULL;
+    table->bots->table = nullptr;
     if (!table->bots->is_busy) free_game(table->bots);
 }
 
@@ -52,7 +51,7 @@ static void run_move(struct command *command, const struct cn_referee *referee)
     /* Its seat is never freed, but a room that has closed takes no move. */
     command->error = referee->room->closed ? CN_ERR_GAME_OVER
                                            : cn_referee_insert(referee, game->players[0], &move,
-                                                               &(struct cn_placement){0});
+                                                               &(struct cn_placement){});
 }
 
 static void finish_move(struct command *command)

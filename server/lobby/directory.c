@@ -29,7 +29,7 @@ static void leave_queue(struct directory *directory, struct table *table)
     if (!table->in_queue) return;
     index_remove(&directory->queues, &table->in_queue->node);
     free(table->in_queue);
-    table->in_queue = NULL;
+    table->in_queue = nullptr;
 }
 
 void directory_add(struct directory *directory, struct table *table)
@@ -69,26 +69,26 @@ void directory_update(struct directory *directory, struct table *table)
 struct table *directory_find(struct directory *directory, const char *name)
 {
     struct index_node *node = index_find(&directory->by_name, name);
-    return node ? CN_CONTAINER_OF(node, struct table, by_name) : NULL;
+    return node ? CN_CONTAINER_OF(node, struct table, by_name) : nullptr;
 }
 
 struct table *directory_find_record(struct directory *directory, const char *record)
 {
     struct index_node *node = index_find(&directory->by_record, record);
-    return node ? CN_CONTAINER_OF(node, struct table, by_record) : NULL;
+    return node ? CN_CONTAINER_OF(node, struct table, by_record) : nullptr;
 }
 
 struct table *directory_next(struct directory *directory, const char *after_name)
 {
     struct index_node *node = index_after(&directory->by_name, after_name);
-    return node ? CN_CONTAINER_OF(node, struct table, by_name) : NULL;
+    return node ? CN_CONTAINER_OF(node, struct table, by_name) : nullptr;
 }
 
 struct table *directory_next_queued(struct directory *directory, const char *queue,
                                     const char *after_name)
 {
     struct index_node *node = index_after(&directory->queues, queue_key(queue, after_name).text);
-    if (!node || strncmp(node->key, queue, strlen(queue)) != 0) return NULL;
+    if (!node || strncmp(node->key, queue, strlen(queue)) != 0) return nullptr;
     return CN_CONTAINER_OF(node, struct queue_place, node)->table;
 }
 
@@ -104,7 +104,10 @@ void directory_list(struct directory *directory, const char *after_name, uint32_
 struct room_name directory_new_match_name(struct directory *directory, int64_t now_ms)
 {
     static const char digits[] = "0123456789abcdefghijklmnopqrstuvwxyz";
-    enum { BASE = sizeof digits - 1, LENGTH = 12, NAMES_PER_MS = 256, RANDOM_NAMES = BASE * BASE };
+    constexpr size_t BASE = sizeof digits - 1;
+    constexpr int LENGTH = 12;
+    constexpr int NAMES_PER_MS = 256;
+    constexpr int RANDOM_NAMES = BASE * BASE;
     uint64_t serial = CN_MAX(directory->last_match_serial + 1, (uint64_t)now_ms * NAMES_PER_MS);
     directory->last_match_serial = serial;
 

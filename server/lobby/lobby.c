@@ -5,11 +5,9 @@
 #include "core/base/memory.h"
 #include "server/base/log.h"
 
-enum {
-    COMMIT_OVERDUE_MS = 3000,
-    CONGESTED_BYTES = 2 << 20,
-    BATCH_BYTES_KEPT = 256 << 10, /* A larger buffer is given back after use. */
-};
+constexpr int COMMIT_OVERDUE_MS = 3000;
+constexpr size_t CONGESTED_BYTES = 2 << 20;
+constexpr size_t BATCH_BYTES_KEPT = 256 << 10; /* A larger buffer is given back after use. */
 
 static void for_each_table(struct lobby *lobby, void (*visit)(struct table *table))
 {

@@ -5,7 +5,7 @@
 
 struct thinker;
 
-enum { PAUSES_KEPT = 16 };
+constexpr int PAUSES_KEPT = 16;
 
 struct pause {
     int64_t from_ms, until_ms;

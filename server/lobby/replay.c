@@ -6,7 +6,7 @@
 
 struct replay {
     struct lobby *lobby;
-    void (*wake)(void *owner); /* NULL once the owner has gone. */
+    void (*wake)(void *owner); /* nullptr once the owner has gone. */
     void *owner;
     struct hex_id record;
     struct room_name room;
@@ -56,7 +56,7 @@ struct replay *replay_create(struct lobby *lobby, const char *record, void (*wak
 void replay_destroy(struct replay *replay)
 {
     if (!replay) return;
-    replay->wake = NULL;
+    replay->wake = nullptr;
     if (!replay->is_reading) free_replay(replay);
 }
 

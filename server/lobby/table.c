@@ -72,7 +72,7 @@ void table_count_room(struct table *table, struct account *maker)
 {
     if (table->is_counted) return;
     struct context *context = context_of(table);
-    account_add_memory(context, NULL, -(ptrdiff_t)table->counted_bytes);
+    account_add_memory(context, nullptr, -(ptrdiff_t)table->counted_bytes);
     table->counted_bytes = 0;
     table->is_counted = true;
     table->maker = maker;
@@ -144,7 +144,7 @@ enum cn_error table_check_space(const struct table *table)
 
 enum cn_error table_admit_return(struct table *table)
 {
-    enum { RETURNS_PER_SEAT = 20 };
+    constexpr int RETURNS_PER_SEAT = 20;
     enum cn_error error = table_check_space(table);
     if (table->returns_without_space >= RETURNS_PER_SEAT * table->room.seat_count && error)
         return error;
@@ -168,7 +168,7 @@ static const struct cn_mirror *confirmed_mirror(struct table *table)
 
 bool table_prepare_durable_room(struct table *table)
 {
-    enum { EVENTS_PER_SHARE = 8192 };
+    constexpr int EVENTS_PER_SHARE = 8192;
     if (table->durable.seq == table->room.seq) return true;
     uint64_t reach = EVENTS_PER_SHARE + (table->confirmed ? table->confirmed->position.seq : 0);
     if (reach >= table->durable.seq) return true;
@@ -344,7 +344,7 @@ void table_review(struct table *table)
     if (table->stage != TABLE_IDLE) return;
     if (lobby->is_stopped) finish_commands(table, table->command_count, CN_ERR_SHUTTING_DOWN);
 
-    if (choose_verb(table, &(enum store_verb){0})) {
+    if (choose_verb(table, &(enum store_verb){})) {
         table->stage = TABLE_AWAITING_BATCH;
         STAILQ_INSERT_TAIL(&lobby->awaiting_batch, table, batch_link);
     } else if (!is_wanted(table) && !table->is_touched) {
@@ -447,7 +447,7 @@ static void abandon_damaged(struct table *table)
 static bool take_stored(struct table *table, struct cn_span bytes)
 {
     bool is_sound = cn_room_load(&table->room, &table->log, bytes.data, bytes.size);
-    if (table->room.seq) table_count_room(table, NULL);
+    if (table->room.seq) table_count_room(table, nullptr);
     table->counted_log_bytes = table->log.bytes.size;
     table->has_seats_to_check = true; /* News of a seat can come after news of its node's end. */
     advance_durable(table, cn_log_end(&table->log), 0);

@@ -31,9 +31,9 @@ struct command {
     STAILQ_ENTRY(command) link;
 };
 
-enum { TABLE_RETRY_MS = 1000 }; /* Between looks at what nothing will announce. */
+constexpr int TABLE_RETRY_MS = 1000; /* Between looks at what nothing will announce. */
 
-enum table_stage { TABLE_IDLE, TABLE_AWAITING_BATCH, TABLE_IN_BATCH };
+enum table_stage : uint8_t { TABLE_IDLE, TABLE_AWAITING_BATCH, TABLE_IN_BATCH };
 
 struct table {
     struct lobby *lobby;
@@ -48,7 +48,7 @@ struct table {
     bool listing_changed;
     STAILQ_ENTRY(table) touched_link, batch_link;
 
-    struct account *maker; /* Pays for the room. NULL if it was made elsewhere, or long ago. */
+    struct account *maker; /* Pays for the room. nullptr if it was made elsewhere, or long ago. */
     bool is_counted;
     uint32_t returns_without_space;
     size_t counted_bytes, counted_log_bytes;
@@ -69,13 +69,13 @@ struct table {
 
     struct cn_room room; /* Zeroed until it is made or fetched. */
     struct index_node by_name, by_record, in_listing;
-    struct queue_place *in_queue; /* NULL unless it waits for matchmade players. */
+    struct queue_place *in_queue; /* nullptr unless it waits for matchmade players. */
     char name[];
 };
 
 struct table *table_create(struct lobby *lobby, const char *name);
 
-/* Counts the room against the limits, once, as it is made or loaded. `maker` may be NULL. */
+/* Counts the room against the limits, once, as it is made or loaded. `maker` may be nullptr. */
 void table_count_room(struct table *table, struct account *maker);
 
 void table_add_guest(struct table *table, struct guest *guest);

@@ -14,14 +14,13 @@ struct certificate {
 };
 
 /* OpenSSL would stop the server to ask at the terminal. */
-static int refuse_passphrase(char *passphrase, int size, int is_writing, void *was_asked)
+static int refuse_passphrase(char *, int, int, void *was_asked)
 {
-    (void)passphrase, (void)size, (void)is_writing;
     *(bool *)was_asked = true;
     return -1;
 }
 
-static const char *take_reason(void)
+static const char *take_reason()
 {
     unsigned long error = ERR_peek_error();
     ERR_clear_error();
@@ -50,7 +49,7 @@ static bool read_files(const struct certificate *certificate, SSL_CTX *holder,
         cn_buffer_printf(complaint, "cannot use the key in %s: %s", certificate->key_path,
                          is_locked ? "it has a passphrase; remove that with openssl pkey" : reason);
     }
-    SSL_CTX_set_default_passwd_cb_userdata(holder, NULL);
+    SSL_CTX_set_default_passwd_cb_userdata(holder, nullptr);
     return complaint->size == 0;
 }
 
@@ -72,8 +71,8 @@ static bool load(struct certificate *certificate, struct cn_buffer *complaint)
 
 struct certificate *certificate_create(const char *chain_path, const char *key_path)
 {
-    struct certificate *certificate = CN_NEW(struct certificate, chain_path, key_path, NULL);
-    struct cn_buffer complaint = {0};
+    struct certificate *certificate = CN_NEW(struct certificate, chain_path, key_path, nullptr);
+    struct cn_buffer complaint = {};
     if (!load(certificate, &complaint)) log_fatal("%s", cn_buffer_text(&complaint));
     return certificate;
 }
@@ -87,7 +86,7 @@ void certificate_destroy(struct certificate *certificate)
 
 void certificate_reload(struct certificate *certificate)
 {
-    struct cn_buffer complaint = {0};
+    struct cn_buffer complaint = {};
     if (load(certificate, &complaint))
         log_note("reloaded the certificate from %s", certificate->chain_path);
     else
@@ -98,7 +97,7 @@ void certificate_reload(struct certificate *certificate)
 static int on_handshake(SSL *ssl, void *certificate)
 {
     SSL_CTX *holder = ((struct certificate *)certificate)->current;
-    STACK_OF(X509) *chain = NULL;
+    STACK_OF(X509) *chain = nullptr;
     SSL_CTX_get0_chain_certs(holder, &chain);
     return SSL_use_cert_and_key(ssl, SSL_CTX_get0_certificate(holder),
                                 SSL_CTX_get0_privatekey(holder), chain, true);
@@ -115,5 +114,6 @@ void certificate_present(struct certificate *certificate, SSL_CTX *tls)
 
 bool certificate_covers(const struct certificate *certificate, const char *host)
 {
-    return X509_check_host(SSL_CTX_get0_certificate(certificate->current), host, 0, 0, NULL) == 1;
+    return X509_check_host(SSL_CTX_get0_certificate(certificate->current), host, 0, 0, nullptr) ==
+           1;
 }

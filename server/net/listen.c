@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <netinet/tcp.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,16 +9,15 @@
 #include "core/base/memory.h"
 #include "server/base/log.h"
 
-enum {
-    SOCKETS_MAX = 8,
-    ACCEPTS_PER_TURN = 64,
-    FREE_PORT_TRIES = 20, /* One that is free on the first address may be taken on the next. */
-    REST_MS = 100,        /* After running out of descriptors. */
-    /* A peer that has vanished is noticed after a minute. */
-    KEEPALIVE_IDLE_S = 30,
-    KEEPALIVE_INTERVAL_S = 10,
-    KEEPALIVE_PROBES = 3,
-};
+constexpr int SOCKETS_MAX = 8;
+constexpr int ACCEPTS_PER_TURN = 64;
+constexpr int FREE_PORT_TRIES =
+    20;                      /* One that is free on the first address may be taken on the next. */
+constexpr int REST_MS = 100; /* After running out of descriptors. */
+/* A peer that has vanished is noticed after a minute. */
+constexpr int KEEPALIVE_IDLE_S = 30;
+constexpr int KEEPALIVE_INTERVAL_S = 10;
+constexpr int KEEPALIVE_PROBES = 3;
 
 struct bound_socket {
     uv_poll_t poll;
@@ -51,7 +49,7 @@ static in_port_t *port_of(struct sockaddr *address)
 static int bind_address(struct listener *listener, const struct addrinfo *info)
 {
     struct bound_socket *bound = &listener->sockets[listener->count];
-    getnameinfo(info->ai_addr, info->ai_addrlen, bound->address, sizeof bound->address, NULL, 0,
+    getnameinfo(info->ai_addr, info->ai_addrlen, bound->address, sizeof bound->address, nullptr, 0,
                 NI_NUMERICHOST);
     for (size_t i = 0; i < listener->count; i++)
         if (strcmp(listener->sockets[i].address, bound->address) == 0) return 0;
@@ -123,9 +121,8 @@ static void start_polling(uv_timer_t *rest)
         uv_poll_start(&listener->sockets[i].poll, UV_READABLE, on_readable);
 }
 
-static void on_readable(uv_poll_t *poll, int status, int events)
+static void on_readable(uv_poll_t *poll, int, int)
 {
-    (void)status, (void)events;
     struct listener *listener = poll->data;
     const struct bound_socket *bound = CN_CONTAINER_OF(poll, struct bound_socket, poll);
     for (int i = 0; i < ACCEPTS_PER_TURN; i++) {

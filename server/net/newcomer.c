@@ -2,7 +2,7 @@
 
 #include "server/session/session.h"
 
-enum { OVERFLOW_MAX = 16 };
+constexpr int OVERFLOW_MAX = 16;
 
 union ip_address ip_address_copy(const struct sockaddr *address)
 {
@@ -27,7 +27,7 @@ bool newcomer_admit(struct newcomer *newcomer, struct context *context,
 {
     const struct limits *limits = &context->limits;
     if (is_far_over(context->usage.connections, limits->connections)) return false;
-    struct account *account = client ? account_find(context, client) : NULL;
+    struct account *account = client ? account_find(context, client) : nullptr;
     if (account && is_far_over(account->usage.connections, limits->connections_per_address))
         return false;
     count(newcomer, context, account);
@@ -57,5 +57,5 @@ struct session *newcomer_open_session(struct newcomer *newcomer, struct hub *hub
 void newcomer_release(struct newcomer *newcomer)
 {
     if (newcomer->context) account_add_connections(newcomer->context, newcomer->account, -1);
-    *newcomer = (struct newcomer){0};
+    *newcomer = (struct newcomer){};
 }

@@ -4,7 +4,7 @@
 #include "server/context.h"
 #include "server/session/transport.h"
 
-enum { NEWCOMER_MS_MAX = 10 * 1000 }; /* For its handshake and the head of its request. */
+constexpr int NEWCOMER_MS_MAX = 10 * 1000; /* For its handshake and the head of its request. */
 
 union ip_address {
     struct sockaddr any;
@@ -15,11 +15,11 @@ union ip_address {
 union ip_address ip_address_copy(const struct sockaddr *address);
 
 struct newcomer {
-    struct context *context; /* NULL unless it is counted. */
-    struct account *account; /* NULL while a proxy has yet to say whose it is. */
+    struct context *context; /* nullptr unless it is counted. */
+    struct account *account; /* nullptr while a proxy has yet to say whose it is. */
 };
 
-/* Counts it for `client`, which may be NULL. A few are let in over the limits, so that they can
+/* Counts it for `client`, which may be nullptr. A few are let in over the limits, so that they can
  * be told why they may not stay. Past those, this returns false. */
 bool newcomer_admit(struct newcomer *newcomer, struct context *context,
                     const struct sockaddr *client);

@@ -54,9 +54,8 @@ static void close_now(struct connection *connection)
     if (!is_closing(connection)) uv_close((uv_handle_t *)&connection->handle, on_closed);
 }
 
-static void lend_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
+static void lend_buffer(uv_handle_t *handle, size_t, uv_buf_t *buffer)
 {
-    (void)suggested;
     struct connection *connection = handle->data;
     session_expect_input(connection->session);
     *buffer = (uv_buf_t){.base = connection->port->input, .len = TCP_READ_BYTES};
@@ -109,7 +108,7 @@ static bool write_bytes(void *link, struct cn_span bytes)
     buffer.len -= (size_t)written;
     if (buffer.len == 0) return true;
 
-    struct pending_write *rest = cn_resize(NULL, sizeof *rest + buffer.len);
+    struct pending_write *rest = cn_resize(nullptr, sizeof *rest + buffer.len);
     buffer.base = memcpy(rest->bytes, bytes.data + written, buffer.len);
     if (uv_write(&rest->request, stream_of(connection), &buffer, 1, on_written) < 0) {
         free(rest);

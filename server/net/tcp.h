@@ -5,7 +5,7 @@
 
 #include "server/session/hub.h"
 
-enum { TCP_READ_BYTES = 64 << 10 };
+constexpr size_t TCP_READ_BYTES = 64 << 10;
 
 /* Set the first two, and zero the rest. It must outlive its connections. */
 struct tcp_port {

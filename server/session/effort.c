@@ -1,6 +1,8 @@
 #include "server/session/effort.h"
 
-enum { SHARE_EFFORT = 2048, SHARE_US = 1000, EFFORT_PER_TIMING = 32 };
+constexpr int SHARE_EFFORT = 2048;
+constexpr int SHARE_US = 1000;
+constexpr int EFFORT_PER_TIMING = 32;
 
 bool effort_remains(struct effort *effort, const struct context *context)
 {

@@ -6,18 +6,19 @@
 #include "server/session/session.h"
 
 /* What one turn of the loop may do. Each share takes a millisecond or so. */
-enum {
-    TIMERS_PER_TURN = 256,
-    BYTES_PER_TURN = 512 << 10,
-    WRITE_BYTES_MAX = 128 << 10,
-    WRITE_BYTES_MIN = 8 << 10, /* For one who cannot wait, once the turn's bytes are spent. */
-    UNHURRIED_WRITES_PER_TURN = 16,
-    OVERDUE_WRITES_PER_TURN = 64,
-    OVERDUE_WRITES_PER_ARRIVAL = 8, /* On top, so that they keep up when turns are long. */
-    UNHURRIED_MS_MAX = 30,          /* Leaves time to serve a long queue within 50 ms. */
-};
+constexpr int TIMERS_PER_TURN = 256;
+constexpr int BYTES_PER_TURN = 512 << 10;
+constexpr size_t WRITE_BYTES_MAX = 128 << 10;
+constexpr size_t WRITE_BYTES_MIN =
+    8 << 10; /* For one who cannot wait, once the turn's bytes are spent. */
+constexpr int UNHURRIED_WRITES_PER_TURN = 16;
+constexpr int OVERDUE_WRITES_PER_TURN = 64;
+constexpr int OVERDUE_WRITES_PER_ARRIVAL =
+    8;                               /* On top, so that they keep up when turns are long. */
+constexpr int UNHURRIED_MS_MAX = 30; /* Leaves time to serve a long queue within 50 ms. */
 
-enum { READS_PER_SERVING = 32, DRAIN_MS_MAX = 3000 };
+constexpr int READS_PER_SERVING = 32;
+constexpr int DRAIN_MS_MAX = 3000;
 
 bool hub_has_time_for_input(struct hub *hub)
 {
@@ -99,7 +100,7 @@ void hub_init(struct hub *hub, struct context *context, struct store *store,
     static const struct lobby_listener listener = {on_news, on_evicted, on_began_failing};
     *hub = (struct hub){
         .context = context,
-        .has_password = password != NULL,
+        .has_password = password != nullptr,
         .lines = line_cache_create(),
         .drain_deadline = {dismiss_all},
     };
@@ -130,14 +131,14 @@ static bool can_resume_input(const struct hub *hub)
 
 static void serve_backlog(struct hub *hub, enum backlog backlog)
 {
-    hub->effort = (struct effort){0};
+    hub->effort = (struct effort){};
     for (struct session *session;
          (session = TAILQ_FIRST(&hub->backlogs[backlog])) && hub_has_time_for_input(hub);) {
         unqueue_input(session);
         hub->effort.spent++;
         input_resume(session);
     }
-    hub->effort = (struct effort){0};
+    hub->effort = (struct effort){};
 }
 
 /* A write takes long enough to hide the cache misses of the two that follow it. */

@@ -13,7 +13,7 @@ struct session;
 TAILQ_HEAD(sessions, session);
 
 /* Why a session has something to write, by rising priority. */
-enum urgency {
+enum urgency : uint8_t {
     URGENCY_NONE,
     URGENCY_BULK,   /* It is far behind, and gets what time is left. */
     URGENCY_SOON,   /* Nobody is waiting for it. */
@@ -22,7 +22,7 @@ enum urgency {
 };
 
 /* How much input a session has that there was no time for. */
-enum backlog { BACKLOG_NONE, BACKLOG_LONG, BACKLOG_SHORT, BACKLOG_COUNT };
+enum backlog : uint8_t { BACKLOG_NONE, BACKLOG_LONG, BACKLOG_SHORT, BACKLOG_COUNT };
 
 struct hub {
     struct context *context;
@@ -45,7 +45,7 @@ struct hub {
     struct timer drain_deadline;
 };
 
-/* Takes over the store, and restores its rooms. `password` may be NULL. */
+/* Takes over the store, and restores its rooms. `password` may be nullptr. */
 void hub_init(struct hub *hub, struct context *context, struct store *store,
               struct thinker *thinker, const char *password);
 void hub_finish(struct hub *hub); /* Once every session is destroyed. */
@@ -62,7 +62,8 @@ void hub_note_read(struct hub *hub);
 void hub_drain(struct hub *hub);
 bool hub_is_drained(const struct hub *hub);
 
-/* Whether `password`, which may be NULL, opens the server. Wrong ones count against `account`. */
+/* Whether `password`, which may be nullptr, opens the server. Wrong ones count against `account`.
+ */
 bool hub_admits(struct hub *hub, struct account *account, const char *password,
                 struct cn_refusal *refusal);
 

@@ -4,11 +4,10 @@
 #include "server/session/session.h"
 #include "server/session/task.h"
 
-enum {
-    SHORT_INPUT_BYTES_MAX = 256, /* A request or two, as against a flood. */
-    EFFORT_MIN = 16, /* What a session may do with short input, however busy the server is. */
-    UNREAD_BYTES_MAX = 32 << 10, /* At this, reading stops. */
-};
+constexpr size_t SHORT_INPUT_BYTES_MAX = 256; /* A request or two, as against a flood. */
+constexpr int EFFORT_MIN =
+    16; /* What a session may do with short input, however busy the server is. */
+constexpr size_t UNREAD_BYTES_MAX = 32 << 10; /* At this, reading stops. */
 
 static size_t unread_size(const struct session *session)
 {
@@ -63,7 +62,7 @@ static void take_frame(struct session *session, struct cn_frame frame)
     case CN_FRAME_NONE: break;
     case CN_FRAME_LINE: voice->hear(session, frame.text); break;
     case CN_FRAME_TOO_LONG:
-        session_say(session, session_word_error(session, CN_ERR_TOO_LONG, NULL));
+        session_say(session, session_word_error(session, CN_ERR_TOO_LONG, nullptr));
         break;
     case CN_FRAME_ANSWER: session_say(session, frame.text); break;
     case CN_FRAME_INTERRUPT:

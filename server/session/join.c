@@ -85,7 +85,7 @@ static bool check_password(struct join *join, const struct cn_charter *charter)
 
 static bool check_token(struct join *join, const struct cn_room *room)
 {
-    struct cn_digest digest = secret_hash(join->task->request.token, NULL);
+    struct cn_digest digest = secret_hash(join->task->request.token, nullptr);
     for (uint32_t i = 0; i < room->seat_count; i++)
         if (secret_equal(&digest, &room->seats[i].holder.token))
             join->player = room->seats[i].player;
@@ -155,7 +155,7 @@ static void run_join(struct command *command, const struct cn_referee *referee)
     if (request->token) {
         cn_referee_return(referee, join->player, node);
     } else if (join->player) {
-        struct cn_holder holder = {.node = node, .token = secret_hash(join->token.text, NULL)};
+        struct cn_holder holder = {.node = node, .token = secret_hash(join->token.text, nullptr)};
         cn_referee_seat(referee, joiner_name(task), &holder);
     }
     join->last_seq = room->seq;
@@ -211,7 +211,7 @@ static void welcome_member(struct join *join, struct table *table)
     struct cn_span synced = {joined.data + joined.size, join->words.size - joined.size};
     outbox_settle(session, task->reply, joined, GATE_DURABLE, member, join->last_seq);
     outbox_add(session, synced, GATE_TOLD, member, join->past_seq);
-    outbox_add(session, (struct cn_span){0}, GATE_TOLD, member, join->last_seq);
+    outbox_add(session, (struct cn_span){}, GATE_TOLD, member, join->last_seq);
     input_release(session);
     /* It may have been ended while a shared store had the join. */
     if (session->state == SESSION_ENDING) session_lose_rooms(session);
@@ -233,7 +233,7 @@ static void finish_join(struct command *command)
         if (session)
             welcome_member(join, table);
         else
-            play_lose(table, join->player, join->past_seq + 1, NULL);
+            play_lose(table, join->player, join->past_seq + 1, nullptr);
         task_destroy(join->task);
         free_join(join);
     }
@@ -273,9 +273,8 @@ static void on_matched_later(struct store_query *query)
     if (!take_match(join)) find_room(join);
 }
 
-static void on_matched_now(struct store_query *query)
+static void on_matched_now(struct store_query *)
 {
-    (void)query;
 }
 
 static void find_match(struct join *join)
@@ -329,7 +328,7 @@ static bool check_not_member(struct join *join)
         return cn_refuse(&join->refusal, CN_ERR_ALREADY_JOINED);
 
     member_withdraw(member);
-    outbox_settle(task->session, task->reply, (struct cn_span){0}, GATE_TOLD, member,
+    outbox_settle(task->session, task->reply, (struct cn_span){}, GATE_TOLD, member,
                   table->room.seq);
     task->reply = outbox_reserve(task->session, task);
     return true;

@@ -6,7 +6,7 @@
 
 static void hear(struct session *session, struct cn_span line)
 {
-    const char *nearest = NULL;
+    const char *nearest = nullptr;
     if (!session->has_chosen_voice && *line.data != '{' && cn_command_is_known(line, &nearest)) {
         typed_voice_take_over(session, line);
         return;
@@ -26,9 +26,8 @@ static void hear(struct session *session, struct cn_span line)
         task_refuse(task, &refusal);
 }
 
-static void word_reply(struct session *session, struct cn_buffer *out, const struct cn_reply *reply)
+static void word_reply(struct session *, struct cn_buffer *out, const struct cn_reply *reply)
 {
-    (void)session;
     cn_reply_write(out, reply);
 }
 

@@ -5,7 +5,9 @@
 #include "core/base/memory.h"
 #include "protocol/event.h"
 
-enum { SLOT_COUNT = 4096, RING_BYTES = 512 << 10, TABLE_STRIDE = 2531 };
+constexpr int SLOT_COUNT = 4096;
+constexpr size_t RING_BYTES = 512 << 10;
+constexpr int TABLE_STRIDE = 2531;
 
 struct slot {
     uint64_t table_serial, seq;
@@ -19,7 +21,7 @@ struct line_cache {
     char ring[RING_BYTES];
 };
 
-struct line_cache *line_cache_create(void)
+struct line_cache *line_cache_create()
 {
     return cn_alloc(sizeof(struct line_cache));
 }

@@ -5,7 +5,7 @@
 
 struct line_cache;
 
-struct line_cache *line_cache_create(void);
+struct line_cache *line_cache_create();
 void line_cache_destroy(struct line_cache *cache);
 
 /* Appends the live line of the durable event that follows `position`, and moves past it. */

@@ -5,7 +5,7 @@
 #include "core/base/memory.h"
 #include "server/session/session.h"
 
-enum { EVENTS_PER_TELLING = 64 }; /* Then the session's other rooms have a go. */
+constexpr int EVENTS_PER_TELLING = 64; /* Then the session's other rooms have a go. */
 
 static void count_memory(const struct member *member, int sign)
 {
@@ -46,7 +46,7 @@ void member_withdraw(struct member *member)
     index_remove(&session->rooms, &member->by_room);
     session->room_count--;
     free(session->match_cursor);
-    session->match_cursor = NULL;
+    session->match_cursor = nullptr;
 }
 
 static void leave_news(struct member *member)
@@ -77,7 +77,7 @@ struct member *member_find(struct session *session, const char *room, enum cn_er
     bool is_ambiguous = !room && session->room_count > 1;
     *error = is_ambiguous ? CN_ERR_WHICH_ROOM : CN_ERR_NOT_IN_ROOM;
     struct index_node *node = room ? index_find(&session->rooms, room) : RB_ROOT(&session->rooms);
-    return node && !is_ambiguous ? CN_CONTAINER_OF(node, struct member, by_room) : NULL;
+    return node && !is_ambiguous ? CN_CONTAINER_OF(node, struct member, by_room) : nullptr;
 }
 
 void member_open(struct member *member)

@@ -8,12 +8,10 @@
 #include "server/session/session.h"
 #include "server/session/task.h"
 
-enum {
-    REPLAYED_PER_TELLING = 64,
-    /* What an event counts for at least, since a voice may pass over many in silence. */
-    EVENT_COST_BYTES = 32,
-    REPLY_BYTES_PER_EFFORT = 128, /* Wording this much takes as long as an insert. */
-};
+constexpr int REPLAYED_PER_TELLING = 64;
+/* What an event counts for at least, since a voice may pass over many in silence. */
+constexpr size_t EVENT_COST_BYTES = 32;
+constexpr int REPLY_BYTES_PER_EFFORT = 128; /* Wording this much takes as long as an insert. */
 
 void outbox_init(struct outbox *outbox)
 {
@@ -92,7 +90,7 @@ void outbox_settle(struct session *session, struct reply *reply, struct cn_span 
         remove_reply(session, reply);
     } else {
         reply->gate = gate;
-        reply->member = member ? member_hold(member) : NULL;
+        reply->member = member ? member_hold(member) : nullptr;
         reply->seq = seq;
         reply->text = cn_clone(text.data, text.size);
         reply->size = (uint32_t)text.size;
@@ -111,7 +109,7 @@ void outbox_settle(struct session *session, struct reply *reply, struct cn_span 
 void outbox_add(struct session *session, struct cn_span text, enum gate gate, struct member *member,
                 uint64_t seq)
 {
-    outbox_settle(session, outbox_reserve(session, NULL), text, gate, member, seq);
+    outbox_settle(session, outbox_reserve(session, nullptr), text, gate, member, seq);
 }
 
 /* Returns how many events it sent. At their end, the reply becomes the task's answer. */

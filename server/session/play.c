@@ -142,7 +142,7 @@ void play_begin(struct task *task)
     task->command = (struct command){.run = run_task, .done = finish_task};
     task->member = member_hold(member);
     task->seq = 0;
-    task->placement = (struct cn_placement){0};
+    task->placement = (struct cn_placement){};
     session->unconfirmed++;
     table_submit(table, &task->command);
 }
@@ -181,7 +181,7 @@ static void finish_loss(struct command *command)
 void play_lose(struct table *table, uint32_t player, uint64_t ticket, struct member *member)
 {
     struct loss *loss = CN_NEW(struct loss, {.run = run_loss, .done = finish_loss}, player, ticket,
-                               .member = member ? member_hold(member) : NULL);
+                               .member = member ? member_hold(member) : nullptr);
     /* Now as well, in case the member ends before a shared store lets the command run. */
     if (table_honours(table, player, ticket)) table->lost_at_ms = table->lobby->context->now_ms;
     table_submit(table, &loss->command);

@@ -31,7 +31,7 @@ struct cn_span session_word_error(struct session *session, enum cn_error error, 
 
 void session_say(struct session *session, struct cn_span text)
 {
-    outbox_add(session, text, GATE_NONE, NULL, 0);
+    outbox_add(session, text, GATE_NONE, nullptr, 0);
 }
 
 void session_refuse(struct session *session, const struct cn_refusal *refusal)
@@ -139,7 +139,7 @@ static void drop_everything(struct session *session)
     outbox_clear(session);
     session->wait = WAIT_NONE;
     session->awaits_replies = false;
-    session->held_task = NULL;
+    session->held_task = nullptr;
     session_lose_rooms(session);
     for (struct member *member; (member = TAILQ_FIRST(&session->members));) member_end(member);
     hub_unqueue(session);
@@ -162,7 +162,8 @@ void session_destroy(struct session *session)
 void session_dismiss(struct session *session, enum cn_error error)
 {
     if (session->state == SESSION_CLOSING) return;
-    if (error) session->transport->write(session->link, session_word_error(session, error, NULL));
+    if (error)
+        session->transport->write(session->link, session_word_error(session, error, nullptr));
     drop_everything(session);
     session->transport->close(session->link);
 }

@@ -6,14 +6,14 @@
 #include "server/session/transport.h"
 #include "server/session/voice.h"
 
-enum session_state {
+enum session_state : uint8_t {
     SESSION_OPEN,
     SESSION_ENDING,  /* It takes no more requests, and closes once it has been told all. */
     SESSION_CLOSING, /* It has said its last, and waits for the transport to destroy it. */
 };
 
 /* What a session's next request is held back for. */
-enum session_wait {
+enum session_wait : uint8_t {
     WAIT_NONE,
     WAIT_COMMANDS, /* Its earlier commands to be final, so that `held_task` can start. */
     WAIT_TASK,     /* The task that later ones depend on. */
@@ -29,7 +29,8 @@ struct session {
     enum session_state state;
     bool has_chosen_voice;
     bool is_admitted; /* It gave the server's password, or none is needed. */
-    char *name;       /* From `hello`, or NULL. */
+    uint32_t timeout_ms;
+    char *name; /* From `hello`, or nullptr. */
 
     struct cn_framer framer;
     struct cn_buffer unread;
@@ -37,22 +38,21 @@ struct session {
     bool gets_messages, is_reading, has_input_ended;
     bool awaits_replies; /* For the voice, and besides any other wait. */
     enum backlog backlog;
+    enum urgency urgency;
     enum session_wait wait;
     uint32_t unconfirmed; /* Commands that another node could still overturn. */
+    uint32_t room_count;
     struct task *held_task;
 
     TAILQ_HEAD(, member) members;
     struct index rooms;
     struct match_cursor *match_cursor;
-    uint32_t room_count;
 
-    enum urgency urgency;
     struct outbox outbox;
     int64_t queued_at_ms;
     int64_t blocked_since_ms; /* 0 unless the peer is behind in reading. */
 
     int64_t opened_at_ms, heard_at_ms;
-    uint32_t timeout_ms;
     struct timer deadline;
     TAILQ_ENTRY(session) hub_link, backlog_link, writer_link;
 };

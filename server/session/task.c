@@ -8,11 +8,11 @@
 #include "server/session/play.h"
 #include "server/session/session.h"
 
-enum { REQUEST_EFFORT = 8 }; /* How many inserts take as long as another request. */
+constexpr int REQUEST_EFFORT = 8; /* How many inserts take as long as another request. */
 
 struct task *task_create(struct session *session)
 {
-    struct task *task = cn_resize(NULL, sizeof *task);
+    struct task *task = cn_resize(nullptr, sizeof *task);
     task->session = session;
     task->reply = outbox_reserve(session, task);
     return task;
@@ -31,7 +31,7 @@ void task_abandon(struct task *task)
     if (is_replay || task == task->session->held_task)
         task_destroy(task);
     else
-        task->session = NULL; /* The store has it, and will answer. */
+        task->session = nullptr; /* The store has it, and will answer. */
 }
 
 static void settle(struct task *task, struct cn_reply *reply, enum gate gate, struct member *member,
@@ -47,7 +47,7 @@ static void settle(struct task *task, struct cn_reply *reply, enum gate gate, st
 
 void task_answer(struct task *task, struct cn_reply *reply)
 {
-    settle(task, reply, GATE_NONE, NULL, 0);
+    settle(task, reply, GATE_NONE, nullptr, 0);
 }
 
 void task_answer_after(struct task *task, struct cn_reply *reply, enum gate gate)
@@ -155,7 +155,7 @@ void task_end_replay(struct task *task)
 void task_resume(struct session *session)
 {
     struct task *task = session->held_task;
-    session->held_task = NULL;
+    session->held_task = nullptr;
     session->wait = WAIT_TASK;
     if (task->request.kind == CN_REQUEST_JOIN)
         join_begin(task);

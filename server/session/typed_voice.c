@@ -51,12 +51,12 @@ static void hear_json(struct session *session, const char *line)
 static struct member *member_named_by(const struct typist *typist, const struct cn_command *command)
 {
     bool is_join = is_command(command, "join");
-    if (!is_join && !is_command(command, "watch")) return NULL;
-    if (cJSON_HasObjectItem(command->request, "rules")) return NULL;
+    if (!is_join && !is_command(command, "watch")) return nullptr;
+    if (cJSON_HasObjectItem(command->request, "rules")) return nullptr;
     char *room = cJSON_GetStringValue(cJSON_GetObjectItem(command->request, "room"));
     cn_text_lower(room);
     struct member *member = typist_member(typist, room);
-    return member && is_join == (member->player != 0) ? member : NULL;
+    return member && is_join == (member->player != 0) ? member : nullptr;
 }
 
 static void hear_command(struct typist *typist, char *line)
@@ -64,7 +64,8 @@ static void hear_command(struct typist *typist, char *line)
     struct session *session = typist->session;
     struct cn_command command;
     struct cn_refusal refusal;
-    if (!cn_command_read(line, *typist->room.text ? typist->room.text : NULL, &command, &refusal)) {
+    if (!cn_command_read(line, *typist->room.text ? typist->room.text : nullptr, &command,
+                         &refusal)) {
         struct cn_reply reply = {CN_REPLY_ERROR, {.text = command.name}, .refusal = &refusal};
         session_say(session, session_word(session, &reply));
         return;
@@ -92,9 +93,9 @@ static bool must_finish_first(const struct typist *typist)
 static void hear(struct session *session, struct cn_span keys)
 {
     struct typist *typist = session->voice_state;
-    struct cn_buffer text = {0};
+    struct cn_buffer text = {};
     char *line = cn_line_edit(keys, &text);
-    typist->command = (struct cn_command){0};
+    typist->command = (struct cn_command){};
     if (*line == '{')
         hear_json(session, line);
     else if (*line)
@@ -108,7 +109,7 @@ static void hear(struct session *session, struct cn_span keys)
 static void settle_last_room(struct typist *typist, struct cn_screen *screen)
 {
     struct member *member = typist_member(typist, typist->last_room.text);
-    typist->last_room = (struct room_name){0};
+    typist->last_room = (struct room_name){};
     if (!member || member == current_member(typist)) return;
 
     const struct cn_room *room = &member->guest.table->room;
@@ -135,7 +136,7 @@ static void follow_request(struct typist *typist, struct cn_screen *screen)
 {
     settle_last_room(typist, screen);
     if (!is_command(&typist->command, "leave") || current_member(typist)) return;
-    struct member *member, *latest = NULL;
+    struct member *member, *latest = nullptr;
     TAILQ_FOREACH (member, &typist->session->members, link)
         if (member->by_room.key) latest = member;
     if (latest) go_to(typist, latest, screen);
@@ -166,7 +167,7 @@ static void resume(struct session *session)
     struct member *member = current_member(typist);
     if (!member &&
         (action == CN_ACTION_BOARD || action == CN_ACTION_WHO || action == CN_ACTION_RETURN)) {
-        session_say(session, session_word_error(session, CN_ERR_NOT_IN_ROOM, NULL));
+        session_say(session, session_word_error(session, CN_ERR_NOT_IN_ROOM, nullptr));
         return;
     }
     if (member && !table_prepare_durable_room(member->guest.table)) {
@@ -174,7 +175,7 @@ static void resume(struct session *session)
         session_await_replies(session);
         return;
     }
-    struct cn_buffer words = {0};
+    struct cn_buffer words = {};
     struct cn_screen screen = typist_screen(typist, &words);
     switch (action) {
     case CN_ACTION_REQUEST: follow_request(typist, &screen); break;

@@ -8,7 +8,8 @@
 #include "protocol/typed/view.h"
 
 /* How long a board stays up before one that nobody is waiting for: as a rule, and in a flood. */
-enum { BOARD_MS_MIN = 100, FLOODED_BOARD_MS_MIN = 1000 };
+constexpr int BOARD_MS_MIN = 100;
+constexpr int FLOODED_BOARD_MS_MIN = 1000;
 
 /* A member's `voice_state`. */
 struct outlook {
@@ -98,7 +99,7 @@ static void begin_news(struct cn_screen *screen, const struct member *member)
 static void end_news(struct cn_screen *screen, const struct member *member)
 {
     if (!screen->heading) typist_of(member)->room_shown = name_of(member);
-    screen->heading = NULL;
+    screen->heading = nullptr;
 }
 
 void typist_tell(struct member *member, struct cn_buffer *out)
@@ -209,7 +210,7 @@ static void on_hint(struct timer *timer)
 {
     struct typist *typist = CN_CONTAINER_OF(timer, struct typist, hint);
     if (typist->session->state != SESSION_OPEN) return;
-    struct cn_buffer words = {0};
+    struct cn_buffer words = {};
     struct cn_screen screen = typist_screen(typist, &words);
     cn_screen_line(&screen, "%s", "");
     cn_screen_say(&screen, "Type \"quit\" to hang up, or \"help\".");

@@ -73,9 +73,9 @@ static struct tail empty_tail(sqlite3_stmt *room)
 static const struct tail *find_folded(struct archive *archive, const char *record,
                                       struct tail *space)
 {
-    sqlite3_stmt *room = file_prepare(&archive->file, SELECT_ROOMS "WHERE record = ?", NULL, 0);
+    sqlite3_stmt *room = file_prepare(&archive->file, SELECT_ROOMS "WHERE record = ?", nullptr, 0);
     if (room) sqlite3_bind_text(room, 1, record, -1, SQLITE_STATIC);
-    if (!file_step(&archive->file, room)) return NULL;
+    if (!file_step(&archive->file, room)) return nullptr;
     *space = empty_tail(room);
     file_finish(&archive->file, room);
     return space;
@@ -119,7 +119,7 @@ static void visit_folded_rooms(struct walk *walk)
 {
     struct archive_file *file = &walk->archive->file;
     sqlite3_stmt *rooms =
-        file_prepare(file, SELECT_ROOMS "WHERE closed_at NOT NULL AND record NOT NULL", NULL, 0);
+        file_prepare(file, SELECT_ROOMS "WHERE closed_at NOT NULL AND record NOT NULL", nullptr, 0);
     while (file_step(file, rooms)) {
         struct tail tail = empty_tail(rooms);
         visit_room(walk, &tail);

@@ -10,13 +10,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    APPLICATION_ID = 0x436f6e4e, /* "ConN" */
-    APPLICATION_ID_OFFSET = 68,
-    FORMAT_VERSION = 1,
-    BUSY_WAIT_MS = 1000,
-    OWNER_ONLY = 0600,
-};
+constexpr int APPLICATION_ID = 0x436f6e4e; /* "ConN" */
+constexpr int APPLICATION_ID_OFFSET = 68;
+constexpr int FORMAT_VERSION = 1;
+constexpr int BUSY_WAIT_MS = 1000;
+constexpr int OWNER_ONLY = 0600;
 
 static const char schema[] =
     "CREATE TABLE journal (position INTEGER PRIMARY KEY, runs BLOB NOT NULL);"
@@ -43,7 +41,7 @@ void file_fail(struct archive_file *file, const char *format, ...)
     if (file->failed) return;
     file->failed = true;
     va_list arguments;
-    va_start(arguments, format);
+    va_start(arguments);
     vsnprintf(file->error, sizeof file->error, format, arguments);
     va_end(arguments);
 }
@@ -60,7 +58,7 @@ static void check(struct archive_file *file, int result)
 
 static void run_script(struct archive_file *file, const char *script)
 {
-    if (!file->failed) check(file, sqlite3_exec(file->db, script, NULL, NULL, NULL));
+    if (!file->failed) check(file, sqlite3_exec(file->db, script, nullptr, nullptr, nullptr));
 }
 
 static sqlite3_stmt *find_statement(struct archive_file *file, const char *sql)
@@ -70,7 +68,7 @@ static sqlite3_stmt *find_statement(struct archive_file *file, const char *sql)
         if (known[i].sql == sql) return known[i].statement;
 
     struct prepared fresh = {sql};
-    check(file, sqlite3_prepare_v2(file->db, sql, -1, &fresh.statement, NULL));
+    check(file, sqlite3_prepare_v2(file->db, sql, -1, &fresh.statement, nullptr));
     if (fresh.statement) cn_buffer_add(&file->statements, &fresh, sizeof fresh);
     return fresh.statement;
 }
@@ -78,7 +76,7 @@ static sqlite3_stmt *find_statement(struct archive_file *file, const char *sql)
 sqlite3_stmt *file_prepare(struct archive_file *file, const char *sql, const int64_t *numbers,
                            size_t count)
 {
-    sqlite3_stmt *statement = file->failed ? NULL : find_statement(file, sql);
+    sqlite3_stmt *statement = file->failed ? nullptr : find_statement(file, sql);
     for (size_t i = 0; statement && i < count; i++)
         sqlite3_bind_int64(statement, (int)i + 1, numbers[i]);
     return statement;
@@ -102,7 +100,7 @@ int64_t file_finish(struct archive_file *file, sqlite3_stmt *statement)
 
 int64_t file_run(struct archive_file *file, const char *sql)
 {
-    return file_finish(file, file_prepare(file, sql, NULL, 0));
+    return file_finish(file, file_prepare(file, sql, nullptr, 0));
 }
 
 struct cn_span file_column_bytes(sqlite3_stmt *statement, int column)
@@ -115,7 +113,7 @@ bool file_settle(struct archive_file *file)
 {
     if (!file->failed) return true;
     if (file->db && !sqlite3_get_autocommit(file->db))
-        sqlite3_exec(file->db, "ROLLBACK", NULL, NULL, NULL);
+        sqlite3_exec(file->db, "ROLLBACK", nullptr, nullptr, nullptr);
     file->failed = false;
     return false;
 }
@@ -142,7 +140,7 @@ static void claim(struct archive_file *file, const char *path, enum archive_open
     bool may_create = opening == ARCHIVE_MAY_CREATE;
     struct stat status;
     file->lock = open(path, O_RDWR | O_CLOEXEC | (may_create ? O_CREAT : 0), OWNER_ONLY);
-    if (file->lock >= 0) file->path = realpath(path, NULL); /* Never ":memory:", nor a URI. */
+    if (file->lock >= 0) file->path = realpath(path, nullptr); /* Never ":memory:", nor a URI. */
 
     if (!file->path || flock(file->lock, LOCK_EX | LOCK_NB) || fstat(file->lock, &status)) {
         file_fail(file, "%s",
@@ -181,7 +179,7 @@ static void disconnect(struct archive_file *file)
         sqlite3_finalize(known[i].statement);
     cn_buffer_finish(&file->statements);
     sqlite3_close(file->db);
-    file->db = NULL;
+    file->db = nullptr;
 }
 
 static bool connect_as(struct archive_file *file, bool is_exclusive)
@@ -189,16 +187,16 @@ static bool connect_as(struct archive_file *file, bool is_exclusive)
     disconnect(file);
     file->is_exclusive = is_exclusive;
     check(file, sqlite3_open_v2(file->path, &file->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
-                                NULL));
+                                nullptr));
     sqlite3_busy_timeout(cn_must(file->db), BUSY_WAIT_MS);
     /* Closing a file that is refused must not write to it. */
-    sqlite3_db_config(file->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true, NULL);
+    sqlite3_db_config(file->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true, nullptr);
     if (is_exclusive) run_script(file, "PRAGMA locking_mode = EXCLUSIVE");
     run_script(file, settings);
     if (file_run(file, "PRAGMA page_count") == 0) create_schema(file);
     check_version(file);
     run_script(file, "PRAGMA journal_mode = WAL");
-    sqlite3_db_config(file->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, file->failed, NULL);
+    sqlite3_db_config(file->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, file->failed, nullptr);
     return file_settle(file);
 }
 
@@ -211,14 +209,14 @@ static bool connect_as_space_allows(struct archive_file *file)
 void file_adapt_to_space(struct archive_file *file, bool was_written)
 {
     if (!was_written) /* Once it is emptied, the WAL is written over and need not grow. */
-        sqlite3_wal_checkpoint(file->db, NULL);
+        sqlite3_wal_checkpoint(file->db, nullptr);
     else if (file->is_exclusive)
         connect_as_space_allows(file);
 }
 
 bool file_open(struct archive_file *file, const char *path, enum archive_opening opening)
 {
-    *file = (struct archive_file){0};
+    *file = (struct archive_file){};
     claim(file, path, opening);
     return file_settle(file) && connect_as_space_allows(file);
 }

@@ -21,8 +21,8 @@ struct archive_file {
 bool file_open(struct archive_file *file, const char *path, enum archive_opening opening);
 void file_close(struct archive_file *file); /* Even if it did not open. */
 
-void file_fail(struct archive_file *file, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]]
+void file_fail(struct archive_file *file, const char *format, ...);
 
 /* Rolls back an unfinished transaction. Returns whether all went well since the last call. */
 bool file_settle(struct archive_file *file);
@@ -30,7 +30,8 @@ bool file_settle(struct archive_file *file);
 /* Call after each write, with what file_settle() said of it. */
 void file_adapt_to_space(struct archive_file *file, bool was_written);
 
-/* `sql` must be a literal. The numbers are bound to its first parameters. NULL after a failure. */
+/* `sql` must be a literal. The numbers are bound to its first parameters. nullptr after a failure.
+ */
 sqlite3_stmt *file_prepare(struct archive_file *file, const char *sql, const int64_t *numbers,
                            size_t count);
 #define FILE_PREPARE(file, sql, ...) \

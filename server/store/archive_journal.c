@@ -5,7 +5,7 @@
 #include "core/base/pack.h"
 #include "server/store/archive_state.h"
 
-enum { ROW_BYTES_KEPT = 256 << 10 }; /* A larger buffer is given back after use. */
+constexpr size_t ROW_BYTES_KEPT = 256 << 10; /* A larger buffer is given back after use. */
 
 struct run {
     int64_t room;
@@ -31,7 +31,7 @@ static bool unpack_run(struct cn_unpacker *in, struct run *run)
     run->room = (int64_t)cn_unpack(in, INT64_MAX / 2);
     run->offset = cn_unpack(in, SIZE_MAX / 2);
     size_t size_and_closes = cn_unpack(in, SIZE_MAX);
-    run->record = run->offset == 0 ? cn_unpack_text(in, CN_RECORD_LENGTH) : NULL;
+    run->record = run->offset == 0 ? cn_unpack_text(in, CN_RECORD_LENGTH) : nullptr;
     run->closed_at_ms = size_and_closes & 1 ? cn_unpack_signed(in) : CN_NEVER;
     run->bytes.size = size_and_closes >> 1;
     run->bytes.data = cn_unpack_bytes(in, run->bytes.size);
@@ -90,7 +90,7 @@ static struct tail *recover_tail(struct recovery *recovery, int64_t number, cons
 {
     if (strlen(record) != CN_RECORD_LENGTH || tail_find(recovery->archive, record)) {
         file_fail(&recovery->archive->file, "its list of rooms is damaged");
-        return NULL;
+        return nullptr;
     }
     struct tail *tail = tail_create(recovery->archive, number, record);
     cn_must(tsearch(&tail->number, &recovery->tails_by_number, compare_numbers));
@@ -101,7 +101,7 @@ static void recover_live_rooms(struct recovery *recovery)
 {
     struct archive_file *file = &recovery->archive->file;
     sqlite3_stmt *rooms = file_prepare(
-        file, "SELECT number, ifnull(record, ''), size FROM rooms WHERE closed_at IS NULL", NULL,
+        file, "SELECT number, ifnull(record, ''), size FROM rooms WHERE closed_at IS NULL", nullptr,
         0);
     while (file_step(file, rooms)) {
         const char *record = cn_must((void *)sqlite3_column_text(rooms, 1));
@@ -110,7 +110,7 @@ static void recover_live_rooms(struct recovery *recovery)
     }
 }
 
-/* NULL if the room has closed and been folded. */
+/* nullptr if the room has closed and been folded. */
 static struct tail *find_owner(struct recovery *recovery, const struct run *run)
 {
     int64_t **number = tfind(&run->room, &recovery->tails_by_number, compare_numbers);
@@ -121,7 +121,7 @@ static struct tail *find_owner(struct recovery *recovery, const struct run *run)
     struct archive_file *file = &recovery->archive->file;
     if (run->offset ||
         file_finish(file, FILE_PREPARE(file, "SELECT 1 FROM rooms WHERE number = ?", run->room)))
-        return NULL;
+        return nullptr;
     return recover_tail(recovery, run->room, run->record);
 }
 
@@ -145,7 +145,7 @@ static void recover_rows(struct recovery *recovery)
     archive->journal_end = archive->journal_start;
 
     sqlite3_stmt *rows =
-        file_prepare(file, "SELECT position, runs FROM journal ORDER BY position", NULL, 0);
+        file_prepare(file, "SELECT position, runs FROM journal ORDER BY position", nullptr, 0);
     while (file_step(file, rows)) {
         struct cn_span row = file_column_bytes(rows, 1);
         struct cn_unpacker in = {row.data, row.data + row.size};
@@ -157,9 +157,8 @@ static void recover_rows(struct recovery *recovery)
     }
 }
 
-static void leave_alone(void *number)
+static void leave_alone(void *)
 {
-    (void)number;
 }
 
 void journal_recover(struct archive *archive)

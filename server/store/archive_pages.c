@@ -1,10 +1,9 @@
 /* Logs cut into pages of one size, so that an offset tells which row holds it. */
 #include "server/store/archive_state.h"
 
-enum {
-    PAGE_BYTES = 1000, /* Four fill one of SQLite's own, and the last is cheap to write again. */
-    PAGES_PER_ROOM = 1 << 26,
-};
+constexpr size_t PAGE_BYTES =
+    1000; /* Four fill one of SQLite's own, and the last is cheap to write again. */
+constexpr int PAGES_PER_ROOM = 1 << 26;
 
 static int64_t page_id(int64_t room, size_t offset)
 {

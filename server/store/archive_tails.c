@@ -27,7 +27,7 @@ void tail_destroy(struct archive *archive, struct tail *tail)
 
 struct tail *tail_of(struct index_node *node)
 {
-    return node ? CN_CONTAINER_OF(node, struct tail, by_record) : NULL;
+    return node ? CN_CONTAINER_OF(node, struct tail, by_record) : nullptr;
 }
 
 struct tail *tail_find(struct archive *archive, const char *record)

@@ -1,15 +1,14 @@
 /* Upkeep: folding the journal into pages, and deleting old records. */
 #include "server/store/archive_state.h"
 
-enum {
-    JOURNAL_BYTES_MAX = 4 << 20, /* Folding less often costs less, but start-up reads it all. */
-    CLOSED_ROOMS_MAX = 128,      /* Closed rooms wait for company, to share a transaction. */
+constexpr int64_t JOURNAL_BYTES_MAX =
+    4 << 20; /* Folding less often costs less, but start-up reads it all. */
+constexpr int CLOSED_ROOMS_MAX = 128; /* Closed rooms wait for company, to share a transaction. */
 
-    /* A step's effort is counted in bytes, with a charge for each room. */
-    STEP_EFFORT = 256 << 10,
-    ROOM_EFFORT = STEP_EFFORT / CLOSED_ROOMS_MAX,
-    STEP_DOUBLINGS_MAX = 6,
-};
+/* A step's effort is counted in bytes, with a charge for each room. */
+constexpr int STEP_EFFORT = 256 << 10;
+constexpr int ROOM_EFFORT = STEP_EFFORT / CLOSED_ROOMS_MAX;
+constexpr int STEP_DOUBLINGS_MAX = 6;
 
 struct fold {
     struct tail *tail;

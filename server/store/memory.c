@@ -32,7 +32,7 @@ static void count_bytes(struct memory_store *memory, const struct record *record
 {
     ptrdiff_t change = sign * (ptrdiff_t)(sizeof *record + record->size);
     memory->bytes += (size_t)change;
-    account_add_memory(memory->store.context, NULL, change);
+    account_add_memory(memory->store.context, nullptr, change);
 }
 
 static void drop_oldest(struct memory_store *memory)
@@ -60,7 +60,7 @@ static void drop_expired(struct timer *timer)
 static void keep_record(struct memory_store *memory, const struct store_item *item)
 {
     const struct cn_buffer *log = &item->log->bytes;
-    struct record *record = cn_resize(NULL, sizeof *record + log->size);
+    struct record *record = cn_resize(nullptr, sizeof *record + log->size);
     *record = (struct record){.closed_at_ms = item->room->at_ms, .size = log->size};
     memcpy(record->id.text, item->room->charter.record, sizeof record->id.text);
     memcpy(record->log, log->data, log->size);
@@ -70,9 +70,8 @@ static void keep_record(struct memory_store *memory, const struct store_item *it
     drop_expired(&memory->expiry);
 }
 
-static void start(struct store *store)
+static void start(struct store *)
 {
-    (void)store;
 }
 
 static void commit(struct store *store, struct store_item *items, size_t count)

@@ -9,13 +9,11 @@
 #include "server/base/worker.h"
 #include "server/store/archive.h"
 
-enum {
-    COMMIT_RETRY_MS = 250,
-    TIDY_RETRY_MS = 1000,
-    EXPIRY_INTERVAL_MS_MIN = 250,
-    EXPIRY_INTERVAL_MS_MAX = 60 * 1000,
-    BATCH_BYTES_KEPT = 256 << 10, /* A larger buffer is given back after use. */
-};
+constexpr int COMMIT_RETRY_MS = 250;
+constexpr int TIDY_RETRY_MS = 1000;
+constexpr int EXPIRY_INTERVAL_MS_MIN = 250;
+constexpr int EXPIRY_INTERVAL_MS_MAX = 60 * 1000;
+constexpr size_t BATCH_BYTES_KEPT = 256 << 10; /* A larger buffer is given back after use. */
 
 /* A job that writes, and how the archive stood after it. */
 struct write {
@@ -91,9 +89,8 @@ static bool take_outcome(struct sqlite_store *sqlite, struct write *write, const
     return true;
 }
 
-static void tidy_archive(struct job *job, unsigned thread)
+static void tidy_archive(struct job *job, unsigned)
 {
-    (void)thread;
     struct sqlite_store *sqlite = CN_CONTAINER_OF(job, struct sqlite_store, tidy.job);
     if (sqlite->expire_by_ms != CN_NEVER) archive_expire(sqlite->archive, sqlite->expire_by_ms);
     record_outcome(&sqlite->tidy, sqlite->archive, archive_tidy(sqlite->archive));
@@ -162,9 +159,8 @@ static void append_batch(struct archive *archive, struct cn_buffer *batch)
     if (batch->capacity > BATCH_BYTES_KEPT) cn_buffer_finish(batch);
 }
 
-static void write_batch(struct job *job, unsigned thread)
+static void write_batch(struct job *job, unsigned)
 {
-    (void)thread;
     struct sqlite_store *sqlite = CN_CONTAINER_OF(job, struct sqlite_store, commit.job);
     if (sqlite->batch.size) append_batch(sqlite->archive, &sqlite->batch);
     record_outcome(&sqlite->commit, sqlite->archive, archive_commit(sqlite->archive));
@@ -198,9 +194,8 @@ static void commit(struct store *store, struct store_item *items, size_t count)
     worker_submit(sqlite->worker, &sqlite->commit.job);
 }
 
-static void read_piece(struct job *job, unsigned thread)
+static void read_piece(struct job *job, unsigned)
 {
-    (void)thread;
     const struct read *read = CN_CONTAINER_OF(job, struct read, job);
     struct store_query *query = read->query;
     query->error = archive_read(read->sqlite->archive, read->record.text, read->offset,

@@ -4,7 +4,7 @@
 
 struct hex_id store_queue_name(const struct cn_rules *rules)
 {
-    struct cn_buffer packed = {0};
+    struct cn_buffer packed = {};
     cn_rules_pack(&packed, rules);
     struct hex_id name = secret_fingerprint(packed.data, packed.size);
     cn_buffer_finish(&packed);

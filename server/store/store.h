@@ -8,10 +8,8 @@
 #include "server/base/secret.h"
 #include "server/context.h"
 
-enum {
-    STORE_READ_BYTES = 128 << 10,     /* Always holds a whole event. */
-    SHARED_LOG_BYTES_MAX = 500 << 20, /* A string in Redis holds 512 MB. */
-};
+constexpr size_t STORE_READ_BYTES = 128 << 10;     /* Always holds a whole event. */
+constexpr size_t SHARED_LOG_BYTES_MAX = 500 << 20; /* A string in Redis holds 512 MB. */
 
 /* A store that no other node shares sees only appends, and never refuses one. */
 enum store_verb {
@@ -96,7 +94,7 @@ struct store_ops {
     /* Answers every query, and frees the store, perhaps on a later turn of the loop. */
     void (*close)(struct store *store);
 
-    /* NULL unless it is shared. They answer as lobby_list() and lobby_match() do. */
+    /* nullptr unless it is shared. They answer as lobby_list() and lobby_match() do. */
     void (*list)(struct store *store, const char *after, uint32_t limit, struct store_query *query);
     void (*match)(struct store *store, const char *queue, const char *after, const char *proposal,
                   uint32_t seats, struct store_query *query);

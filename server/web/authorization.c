@@ -6,7 +6,7 @@
 static char *credentials(char *header, const char *scheme)
 {
     size_t length = strlen(scheme);
-    if (strncasecmp(header, scheme, length) != 0 || header[length] != ' ') return NULL;
+    if (strncasecmp(header, scheme, length) != 0 || header[length] != ' ') return nullptr;
     return header + length + strspn(header + length, " ");
 }
 
@@ -18,9 +18,9 @@ const char *authorization_password(char *header)
     /* What is written stays behind what is still to be read. */
     size_t size;
     if (sodium_base642bin((unsigned char *)header, strlen(encoded), encoded, strlen(encoded), " ",
-                          &size, NULL, sodium_base64_VARIANT_ORIGINAL) != 0)
-        return NULL;
+                          &size, nullptr, sodium_base64_VARIANT_ORIGINAL) != 0)
+        return nullptr;
     header[size] = '\0';
     const char *colon = strchr(header, ':');
-    return colon && strlen(header) == size ? colon + 1 : NULL;
+    return colon && strlen(header) == size ? colon + 1 : nullptr;
 }

@@ -8,7 +8,8 @@
 #include "server/lobby/replay.h"
 #include "server/web/response.h"
 
-enum { PIECE_BYTES = 32 << 10, WATCH_INTERVAL_MS = 1000 };
+constexpr size_t PIECE_BYTES = 32 << 10;
+constexpr int WATCH_INTERVAL_MS = 1000;
 
 struct download {
     struct link *link;
@@ -31,7 +32,7 @@ static void on_watch(struct timer *timer)
 {
     struct download *download = CN_CONTAINER_OF(timer, struct download, watch);
     struct context *context = download->link->web->hub->context;
-    if (recv(lws_get_socket_fd(download->link->wsi), &(char){0}, 1, MSG_PEEK) >= 0)
+    if (recv(lws_get_socket_fd(download->link->wsi), &(char){}, 1, MSG_PEEK) >= 0)
         link_drop(download->link);
     else
         timer_set(&context->timers, timer, context->now_ms + WATCH_INTERVAL_MS);
@@ -75,7 +76,7 @@ static enum replay_step read_piece(struct download *download)
 
 static void add_head(struct download *download, struct cn_buffer *out)
 {
-    const char *framing = download->is_chunked ? "Transfer-Encoding: chunked\r\n" : NULL;
+    const char *framing = download->is_chunked ? "Transfer-Encoding: chunked\r\n" : nullptr;
     response_begin(
         out, &(struct response){.status = 200, .type = "application/x-ndjson", .headers = framing});
     cn_buffer_add_text(out, "\r\n");

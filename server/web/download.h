@@ -5,7 +5,7 @@
 #include "server/web/link.h"
 
 struct download *download_create(struct link *link, const char *record);
-void download_destroy(struct download *download); /* Accepts NULL. */
+void download_destroy(struct download *download); /* Accepts nullptr. */
 
 void download_continue(struct download *download); /* When the link is writable. */
 #endif

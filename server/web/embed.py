@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """embed.py FOLDER OUTPUT DEPFILE: writes the page's files as the C table that page.h declares."""
 import sys
+from itertools import starmap
 from pathlib import Path
 
 TYPES = {
@@ -12,20 +13,21 @@ TYPES = {
 }
 
 
-def entry(file: Path) -> str:
-    content = file.read_bytes()
-    numbers = ",".join(map(str, content + b"\0"))  # C has no empty array.
-    return (f'    {{"{file.name}", "{TYPES[file.suffix]}",'
-            f" (const unsigned char[]){{{numbers}}}, {len(content)}}},\n")
+def array(index: int, file: Path) -> str:
+    return f'static const unsigned char file_{index}[] = {{\n#embed "{file}"\n}};\n'
+
+
+def row(index: int, file: Path) -> str:
+    return f'    {{"{file.name}", "{TYPES[file.suffix]}", file_{index}, sizeof file_{index}}},\n'
 
 
 def main(folder: Path, output: Path, depfile: Path) -> None:
-    files = sorted(file for file in folder.glob("[!.]*") if file.suffix in TYPES)
-    output.write_text('#include "server/web/page.h"\n\nconst struct page_file page_files[] = {\n'
-                      + "".join(map(entry, files)) + "    {0},\n};\n")
-    # The folder is listed too, so that a new file is noticed.
-    inputs = (str(path).replace(" ", "\\ ") for path in [folder, *files])
-    depfile.write_text(f"{output}: {' '.join(inputs)}\n")
+    files = list(enumerate(sorted(file for file in folder.glob("[!.]*") if file.suffix in TYPES)))
+    output.write_text('#include "server/web/page.h"\n' + "".join(starmap(array, files))
+                      + "const struct page_file page_files[] = {\n"
+                      + "".join(starmap(row, files)) + "    {},\n};\n")
+    # The compiler notices a changed file, and this a new one.
+    depfile.write_text(f"{output}: " + str(folder).replace(" ", "\\ ") + "\n")
 
 
 if __name__ == "__main__":

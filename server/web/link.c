@@ -21,7 +21,7 @@ void link_create(struct web *web, struct lws *wsi, const struct sockaddr *peer,
 
 void link_destroy(struct link *link)
 {
-    lws_set_opaque_user_data(link->wsi, NULL);
+    lws_set_opaque_user_data(link->wsi, nullptr);
     timer_clear(&link->web->hub->context->timers, &link->deadline);
     newcomer_release(&link->newcomer);
     LIST_REMOVE(link, sibling);

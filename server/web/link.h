@@ -7,7 +7,7 @@
 #include "server/session/hub.h"
 
 /* Of a request, and so of any header. Other programs on localhost add their cookies to it. */
-enum { HEAD_BYTES_MAX = 16 << 10 };
+constexpr size_t HEAD_BYTES_MAX = 16 << 10;
 
 struct web {
     struct hub *hub;

@@ -26,7 +26,7 @@ static enum cn_error first_with_code(enum cn_error error)
 
 static void put_errors(struct cn_buffer *out, const uint64_t counts[CN_ERROR_COUNT])
 {
-    uint64_t sums[CN_ERROR_COUNT] = {0};
+    uint64_t sums[CN_ERROR_COUNT] = {};
     for (enum cn_error error = CN_OK + 1; error < CN_ERROR_COUNT; error++)
         sums[first_with_code(error)] += counts[error];
 

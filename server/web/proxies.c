@@ -4,7 +4,8 @@
 #include <bsd/stdlib.h>
 #include <string.h>
 
-enum { V4_BITS = 32, V6_BITS = 128 };
+constexpr int V4_BITS = 32;
+constexpr int V6_BITS = 128;
 
 static bool parse_address(const char *text, union ip_address *address)
 {
@@ -34,7 +35,7 @@ bool proxies_add(struct proxies *proxies, const char *text)
     if (!parse_address(spelling, &address)) return false;
 
     unsigned width = address.any.sa_family == AF_INET ? V4_BITS : V6_BITS;
-    const char *complaint = NULL;
+    const char *complaint = nullptr;
     unsigned bits = text[length] ? strtonum(text + length + 1, 0, width, &complaint) : width;
     if (complaint) return false;
     proxies->networks[proxies->count++] = (struct network){as_v6(address), V6_BITS - width + bits};

@@ -3,7 +3,7 @@
 #define SERVER_WEB_PROXIES_H
 #include "server/net/newcomer.h"
 
-enum { PROXIES_MAX = 32 };
+constexpr int PROXIES_MAX = 32;
 
 struct proxies {
     struct network {

@@ -40,7 +40,7 @@ void response_begin(struct cn_buffer *out, const struct response *response)
 {
     char date[40];
     strftime(date, sizeof date, "%a, %d %b %Y %T GMT",
-             gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+             gmtime_r(&(time_t){time(nullptr)}, &(struct tm){}));
     cn_buffer_printf(out, "HTTP/1.1 %d %s\r\nDate: %s\r\n", response->status,
                      phrase(response->status), date);
     cn_buffer_printf(out, "Content-Type: %s\r\nCache-Control: %s\r\n%s%s", response->type,
@@ -63,7 +63,7 @@ void respond_saying(struct link *link, int status, const char *headers, const ch
 {
     char line[600];
     va_list arguments;
-    va_start(arguments, format);
+    va_start(arguments);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     size_t size = strlen(line);
@@ -97,8 +97,8 @@ void respond_refusal(struct link *link, const struct cn_refusal *refusal)
         respond_saying(link, 429, header, "%s", refusal->message);
         break;
     }
-    case CN_ERR_NO_SUCH_RECORD: respond_saying(link, 404, NULL, "%s", refusal->message); break;
-    default: respond_saying(link, 503, NULL, "%s", refusal->message); break;
+    case CN_ERR_NO_SUCH_RECORD: respond_saying(link, 404, nullptr, "%s", refusal->message); break;
+    default: respond_saying(link, 503, nullptr, "%s", refusal->message); break;
     }
 }
 

@@ -9,7 +9,7 @@
 struct response {
     int status;
     const char *type;
-    const char *headers; /* Further lines, each with its CR LF, or NULL. */
+    const char *headers; /* Further lines, each with its CR LF, or nullptr. */
     bool may_be_cached;
 };
 
@@ -18,9 +18,9 @@ void response_begin(struct cn_buffer *out, const struct response *response);
 
 void respond(struct link *link, const struct response *response, struct cn_span body);
 
-/* With one line of plain text as the body. `headers` may be NULL. */
-void respond_saying(struct link *link, int status, const char *headers, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
+/* With one line of plain text as the body. `headers` may be nullptr. */
+[[gnu::format(printf, 4, 5)]]
+void respond_saying(struct link *link, int status, const char *headers, const char *format, ...);
 
 /* With the status that suits the error, and its message. */
 void respond_refusal(struct link *link, const struct cn_refusal *refusal);

@@ -63,12 +63,12 @@ static bool check_addressing(struct link *link, const char *path)
     struct addressing to;
     read_addressing(link, &to);
     if (!to.is_our_host) {
-        respond_saying(link, 403, NULL,
+        respond_saying(link, 403, nullptr,
                        "this server does not answer to the name %s: use its IP address, or start "
                        "it with --public-name",
                        cn_text_quote(to.host).text);
     } else if (!to.is_our_origin) {
-        respond_saying(link, 403, NULL,
+        respond_saying(link, 403, nullptr,
                        "pages from %s may not use this server, unless it is started with that "
                        "--public-name",
                        cn_text_quote(to.origin).text);
@@ -76,7 +76,7 @@ static bool check_addressing(struct link *link, const char *path)
         char location[SITE_NAME_BYTES_MAX + 32];
         snprintf(location, sizeof location, "Location: https://%s/\r\n", to.host);
         bool is_visit = *to.host && strcmp(path, "/") == 0;
-        respond_saying(link, is_visit ? 307 : 400, is_visit ? location : NULL,
+        respond_saying(link, is_visit ? 307 : 400, is_visit ? location : nullptr,
                        "this port speaks TLS: use https:// or wss://");
     }
     return !link->is_answered;
@@ -87,11 +87,11 @@ static bool check_method(struct link *link)
     char length[24];
     link->is_head = lws_hdr_total_length(link->wsi, WSI_TOKEN_HEAD_URI) > 0;
     link->awaits_body = !link_header(link, WSI_TOKEN_HTTP_CONTENT_LENGTH, length, sizeof length) ||
-                        strtoll(length, NULL, 10) != 0;
+                        strtoll(length, nullptr, 10) != 0;
     if (!link->is_head && !lws_hdr_total_length(link->wsi, WSI_TOKEN_GET_URI))
         respond_saying(link, 405, "Allow: GET, HEAD\r\n", "only GET and HEAD are served");
     else if (link->awaits_body)
-        respond_saying(link, 400, NULL, "a request may not have a body");
+        respond_saying(link, 400, nullptr, "a request may not have a body");
     return !link->is_answered;
 }
 
@@ -136,7 +136,7 @@ static void serve_record(struct link *link, const char *record)
 static void serve_metrics(struct link *link)
 {
     if (!check_password(link)) return;
-    struct cn_buffer text = {0};
+    struct cn_buffer text = {};
     prometheus_write(&text, link->web->hub);
     respond(link, &(struct response){.status = 200, .type = PROMETHEUS_TYPE},
             (struct cn_span){text.data, text.size});
@@ -146,9 +146,9 @@ static void serve_metrics(struct link *link)
 static void serve_health(struct link *link)
 {
     if (link->web->hub->lobby.is_failing)
-        respond_saying(link, 503, NULL, "%s", cn_error_message(CN_ERR_UNAVAILABLE));
+        respond_saying(link, 503, nullptr, "%s", cn_error_message(CN_ERR_UNAVAILABLE));
     else
-        respond_saying(link, 200, NULL, "ok");
+        respond_saying(link, 200, nullptr, "ok");
 }
 
 static void serve_page(struct link *link, const char *path)
@@ -157,7 +157,7 @@ static void serve_page(struct link *link, const char *path)
     const struct page_file *file = page_files;
     while (file->name && strcmp(file->name, name) != 0) file++;
     if (!file->name) {
-        respond_saying(link, 404, NULL, "there is nothing at %s", cn_text_quote(path).text);
+        respond_saying(link, 404, nullptr, "there is nothing at %s", cn_text_quote(path).text);
         return;
     }
     struct hex_id tag = secret_fingerprint(file->bytes, file->size);
@@ -179,7 +179,7 @@ void routes_serve(struct link *link, struct cn_span target)
     const char *path = target.data;
     if (!check_method(link) || !check_addressing(link, path) || !check_limits(link)) return;
     if (strlen(path) != target.size)
-        respond_saying(link, 400, NULL, "a path may not hold a NUL");
+        respond_saying(link, 400, nullptr, "a path may not hold a NUL");
     else if (strncmp(path, RECORDS_PATH, strlen(RECORDS_PATH)) == 0)
         serve_record(link, path + strlen(RECORDS_PATH));
     else if (strcmp(path, "/metrics") == 0)

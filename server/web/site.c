@@ -20,16 +20,16 @@ static struct name parse_authority(const char *authority)
     bool is_v6 = authority[0] == '[';
     size_t length = is_v6 ? 1 + strspn(authority + 1, DIGITS "abcdefABCDEF:.")
                           : strspn(authority, NAME_CHARACTERS);
-    if (is_v6 && authority[length++] != ']') return (struct name){0};
+    if (is_v6 && authority[length++] != ']') return (struct name){};
 
     const char *rest = authority + length;
     struct name name = {.has_port = *rest == ':'};
     if (name.has_port) rest += 1 + strspn(rest + 1, DIGITS);
-    if (*rest || length >= sizeof name.text) return (struct name){0};
+    if (*rest || length >= sizeof name.text) return (struct name){};
 
     if (length && authority[length - 1] == '.') length--;
     memcpy(name.text, authority, length);
-    name.is_address = is_v6 || inet_pton(AF_INET, name.text, &(struct in_addr){0}) == 1;
+    name.is_address = is_v6 || inet_pton(AF_INET, name.text, &(struct in_addr){}) == 1;
     return name;
 }
 
@@ -93,7 +93,7 @@ bool site_has_host(const struct site *site, const char *host)
 
 static const char *after(const char *text, const char *prefix)
 {
-    return strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+    return strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : nullptr;
 }
 
 bool site_has_origin(const struct site *site, const char *origin, const char *host)

@@ -6,11 +6,12 @@
 #define SERVER_WEB_SITE_H
 #include "server/net/certificate.h"
 
-enum { SITE_NAME_BYTES_MAX = 300, SITE_PUBLIC_NAMES_MAX = 16 };
+constexpr size_t SITE_NAME_BYTES_MAX = 300;
+constexpr int SITE_PUBLIC_NAMES_MAX = 16;
 
 struct site {
-    const char *listen_host;         /* As given to --host, or NULL. */
-    struct certificate *certificate; /* Or NULL. */
+    const char *listen_host;         /* As given to --host, or nullptr. */
+    struct certificate *certificate; /* Or nullptr. */
     const char *public_names[SITE_PUBLIC_NAMES_MAX];
     size_t public_name_count;
 };

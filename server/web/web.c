@@ -10,12 +10,11 @@
 #include "server/web/routes.h"
 #include "server/web/websocket.h"
 
-enum {
-    READ_BYTES = 20 << 10,          /* More than a TLS record, whose rest would wake no poll. */
-    WEBSOCKET_READ_BYTES = 2 << 10, /* libwebsockets allocates this much for each one. */
-    WRITE_BYTES_MAX = 1 << 20,
-    OTHER_DESCRIPTORS_MAX = 1024,
-};
+constexpr size_t READ_BYTES = 20 << 10; /* More than a TLS record, whose rest would wake no poll. */
+constexpr size_t WEBSOCKET_READ_BYTES = 2
+                                        << 10; /* libwebsockets allocates this much for each one. */
+constexpr size_t WRITE_BYTES_MAX = 1 << 20;
+constexpr int OTHER_DESCRIPTORS_MAX = 1024;
 
 static void release(struct link *link)
 {
@@ -80,7 +79,7 @@ static const struct lws_protocols protocols[] = {
      .callback = on_event,
      .rx_buffer_size = WEBSOCKET_READ_BYTES,
      .tx_packet_size = WRITE_BYTES_MAX},
-    {0},
+    {},
 };
 
 static uint64_t vhost_options(const struct site *site)
@@ -109,7 +108,7 @@ struct web *web_create(uv_loop_t *loop, struct hub *hub, const struct site *site
                        const struct proxies *proxies, size_t connections_max)
 {
     /* Its pings need a timer each, in a sorted list. TCP's keep-alive finds lost peers instead. */
-    static const lws_retry_bo_t no_pings = {0};
+    static const lws_retry_bo_t no_pings = {};
     struct web *web = CN_NEW(struct web, .hub = hub, .site = site, .proxies = proxies);
     struct lws_context_creation_info info = {
         .options =
@@ -126,7 +125,7 @@ struct web *web_create(uv_loop_t *loop, struct hub *hub, const struct site *site
         .gid = -1,
         .user = web,
     };
-    lws_set_log_level(0, NULL); /* It would copy strangers' bytes into the log. */
+    lws_set_log_level(0, nullptr); /* It would copy strangers' bytes into the log. */
     web->lws = create_context(&info, connections_max);
     if (web->lws) web->vhost = lws_create_vhost(web->lws, &info);
     if (!web->vhost)
@@ -141,7 +140,7 @@ void web_accept(void *owner, int fd, const struct sockaddr *peer)
     struct newcomer newcomer;
     context_update_time(web->hub->context);
     bool is_proxy = proxies_include(web->proxies, peer);
-    if (!newcomer_admit(&newcomer, web->hub->context, is_proxy ? NULL : peer)) {
+    if (!newcomer_admit(&newcomer, web->hub->context, is_proxy ? nullptr : peer)) {
         close(fd);
         return;
     }

@@ -23,7 +23,8 @@ def installed(tmp_path_factory):
     return root
 
 
-@pytest.mark.parametrize("language, standard", [("c", "c11"), ("c++", "c++11")])
+@pytest.mark.parametrize("language, standard",
+                         [("c", "c23"), ("c++", "c++23"), ("c", "c11"), ("c++", "c++11")])
 def test_the_manuals_example_builds_with_pkg_config(tmp_path, language, standard):
     manual = (SOURCE / "docs" / "library.md").read_text()
     code, printed = re.search(r"```c\n(.*?)```.*?```text\n(.*?)```", manual, re.S).groups()

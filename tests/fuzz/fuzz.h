@@ -22,7 +22,7 @@ static inline cJSON *assert_one_json_line(const struct cn_buffer *line)
 {
     assert(memchr(line->data, '\n', line->size) == line->data + line->size - 1);
     cJSON *tree;
-    bool is_json = cn_json_parse(span_of(line), &tree, &(struct cn_refusal){0});
+    bool is_json = cn_json_parse(span_of(line), &tree, &(struct cn_refusal){});
     assert(is_json && cJSON_IsObject(tree));
     return tree;
 }

@@ -17,7 +17,7 @@ static void note(struct cn_buffer *transcript, struct cn_frame frame, size_t lin
 
 static struct cn_buffer transcribe(struct cn_span stream, size_t line_bytes_max, size_t read_bytes)
 {
-    struct cn_buffer transcript = {0};
+    struct cn_buffer transcript = {};
     struct cn_framer framer = {.line_bytes_max = line_bytes_max};
     for (size_t taken = 0, size; taken < stream.size; taken += size) {
         /* Each read has a block of its own, so that a look past its end is caught. */

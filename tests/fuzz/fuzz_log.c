@@ -15,10 +15,10 @@ static void begin(const struct cn_referee *referee, uint8_t choice)
     if (choice & 0x80) return;
 
     cn_referee_create(referee, &charter);
-    while (seated--) cn_referee_seat(referee, NULL, &(struct cn_holder){0});
+    while (seated--) cn_referee_seat(referee, nullptr, &(struct cn_holder){});
     for (int moves = choice >> 5; moves && referee->room->turn; moves--)
         cn_referee_insert(referee, referee->room->turn, &(struct cn_move){.col = 9 * moves},
-                          &(struct cn_placement){0});
+                          &(struct cn_placement){});
 }
 
 /* Damage may turn a name into other bytes, but it must not let one break out of its quotes. */
@@ -32,9 +32,9 @@ static void check_line(struct cn_buffer *line)
 
 static void show(const struct cn_room *room, const struct cn_log *log)
 {
-    struct cn_buffer line = {0};
+    struct cn_buffer line = {};
     struct cn_event_space space;
-    for (struct cn_position position = {0}; position.seq < log->seq;) {
+    for (struct cn_position position = {}; position.seq < log->seq;) {
         struct cn_event event;
         cn_log_read(log, &position, &event, &space);
         cn_event_write(&line, room->charter.name, &event, position.seq % 3);
@@ -51,12 +51,12 @@ static void play_on(const struct cn_referee *referee, uint8_t choice)
     cn_referee_expire(referee);
     if (room->closed) return;
 
-    if (choice & 1) cn_referee_seat(referee, NULL, &(struct cn_holder){0});
+    if (choice & 1) cn_referee_seat(referee, nullptr, &(struct cn_holder){});
     for (uint32_t i = 0; i < room->seat_count; i++) {
         uint32_t player = room->seats[i].player;
         if (choice & 2) cn_referee_offer(referee, player, (choice >> 5) % 3);
         if (choice & 4)
-            cn_referee_insert(referee, player, &(struct cn_move){0}, &(struct cn_placement){0});
+            cn_referee_insert(referee, player, &(struct cn_move){}, &(struct cn_placement){});
         if (choice & 8) cn_referee_resign(referee, player);
     }
     while (choice & 16 && room->seat_count) cn_referee_leave(referee, room->seats[0].player);
@@ -66,8 +66,8 @@ static void play_on(const struct cn_referee *referee, uint8_t choice)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (size < 2) return 0;
-    struct cn_room room = {0};
-    struct cn_log log = {0};
+    struct cn_room room = {};
+    struct cn_log log = {};
     struct cn_referee referee = {&room, &log, 0};
     begin(&referee, data[0]);
     cn_room_load(&room, &log, (const char *)data + 2, size - 2);

@@ -4,7 +4,7 @@
 
 static void check_event(const struct cn_message *message)
 {
-    struct cn_buffer first = {0}, second = {0};
+    struct cn_buffer first = {}, second = {};
     cn_event_write(&first, "room", &message->event, message->telling);
 
     struct cn_message again;

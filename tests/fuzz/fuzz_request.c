@@ -12,12 +12,12 @@ static void check_reply(const struct cn_request *request, const struct cn_refusa
         reply.kind = CN_REPLY_ERROR;
         reply.refusal = refusal;
     }
-    struct cn_buffer line = {0};
+    struct cn_buffer line = {};
     cn_reply_write(&line, &reply);
 
     cJSON *tree = assert_one_json_line(&line);
     const cJSON *id = cJSON_GetObjectItem(tree, "id");
-    assert(request->id.is_given == (id != NULL));
+    assert(request->id.is_given == (id != nullptr));
     assert(!id || cJSON_Compare(id, cJSON_GetObjectItem(request->tree, "id"), true));
     cJSON_Delete(tree);
     cn_buffer_finish(&line);
@@ -26,7 +26,7 @@ static void check_reply(const struct cn_request *request, const struct cn_refusa
 /* Rules that were taken must come back the same from the wire and from a disk. */
 static void check_rules(const struct cn_asked_rules *asked)
 {
-    struct cn_buffer line = {0}, packed = {0};
+    struct cn_buffer line = {}, packed = {};
     cn_json_begin(&line, "join");
     cn_json_put_word(&line, "room", "again");
     cn_rules_put(&line, &asked->rules);
@@ -58,7 +58,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct cn_refusal refusal;
     bool is_taken =
         cn_request_parse((struct cn_span){(const char *)data, size}, &request, &refusal);
-    check_reply(&request, is_taken ? NULL : &refusal);
+    check_reply(&request, is_taken ? nullptr : &refusal);
     if (is_taken) {
         assert(!request.name || strlen(request.name) <= CN_NAME_BYTES_MAX);
         assert(!request.text || strlen(request.text) <= CN_CHAT_BYTES_MAX);

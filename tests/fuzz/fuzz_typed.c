@@ -25,9 +25,9 @@ static enum cn_error join(const struct cn_referee *referee, const struct cn_requ
         if (error) return error;
         cn_referee_create(referee,
                           &(struct cn_charter){.name = "r", .rules = request->asked.rules});
-        cn_referee_seat(referee, NULL, &(struct cn_holder){0});
+        cn_referee_seat(referee, nullptr, &(struct cn_holder){});
     }
-    return cn_referee_seat(referee, request->name, &(struct cn_holder){0});
+    return cn_referee_seat(referee, request->name, &(struct cn_holder){});
 }
 
 static enum cn_error decide(struct game *game, const struct cn_request *request)
@@ -39,9 +39,9 @@ static enum cn_error decide(struct game *game, const struct cn_request *request)
 
     switch (request->kind) {
     case CN_REQUEST_INSERT:
-        return cn_referee_insert(&referee, player, &request->move, &(struct cn_placement){0});
+        return cn_referee_insert(&referee, player, &request->move, &(struct cn_placement){});
     case CN_REQUEST_RESIGN: return cn_referee_resign(&referee, player);
-    case CN_REQUEST_CHAT: return cn_referee_chat(&referee, player, NULL, request->text);
+    case CN_REQUEST_CHAT: return cn_referee_chat(&referee, player, nullptr, request->text);
     case CN_REQUEST_LEAVE: cn_referee_leave(&referee, player); return CN_OK;
     case CN_REQUEST_OFFER:
         return cn_referee_offer(&referee, cn_room_player_after(&game->room, game->typist++ % 2),
@@ -94,9 +94,9 @@ static void check_lines(struct cn_buffer *output)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct cn_buffer text = {0}, output = {0};
+    struct cn_buffer text = {}, output = {};
     struct game game = {.scene = {&game.room, .viewer = 1}, .screen = {&output}};
-    struct cn_framer framer = {0};
+    struct cn_framer framer = {};
     for (struct cn_span input = {(const char *)data, size}; input.size;) {
         struct cn_frame frame = cn_framer_next(&framer, &input);
         if (frame.kind != CN_FRAME_LINE) continue;

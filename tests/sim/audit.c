@@ -67,7 +67,7 @@ static void audit_record(const struct record *record)
     for (uint32_t i = 0; i < room->seat_count; i++) audit_seat(record, &room->seats[i]);
 }
 
-void audit_settled_world(void)
+void audit_settled_world()
 {
     for (struct wire *wire = world.wires; wire < world.wires + WIRES_MAX; wire++) {
         if (!wire->node) continue;

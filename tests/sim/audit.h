@@ -3,6 +3,6 @@
 #define CN_TESTS_SIM_AUDIT_H
 #include "tests/sim/node.h"
 
-void audit_settled_world(void); /* When nothing is pending anywhere. */
+void audit_settled_world(); /* When nothing is pending anywhere. */
 void audit_nothing_left(struct node *node);
 #endif

@@ -4,7 +4,9 @@
 
 #include "tests/sim/world.h"
 
-enum { NUMBERS_MAX = 64, FETCH_BYTES_SHORT = 4096, TURNED_AWAY_ODDS = 50 };
+constexpr int NUMBERS_MAX = 64;
+constexpr size_t FETCH_BYTES_SHORT = 4096;
+constexpr int TURNED_AWAY_ODDS = 50;
 
 struct news {
     const struct record *record;
@@ -18,7 +20,7 @@ static uint64_t bit(uint64_t number)
     return UINT64_C(1) << number;
 }
 
-bool cluster_has_spare_numbers(void)
+bool cluster_has_spare_numbers()
 {
     return world.cluster.newest + 2 * NODES_MAX < NUMBERS_MAX;
 }
@@ -139,7 +141,7 @@ void cluster_revoke_lease(uint64_t number)
     FOR_EACH_LIVE (record) unfollow(record, number, world.now_ms, world.now_ms);
 }
 
-bool cluster_bury_a_node(void)
+bool cluster_bury_a_node()
 {
     uint64_t dead = world.cluster.running;
     FOR_EACH_NODE (node) dead &= ~bit(node->store.number);
@@ -147,7 +149,7 @@ bool cluster_bury_a_node(void)
     return dead;
 }
 
-int64_t cluster_next_due_ms(void)
+int64_t cluster_next_due_ms()
 {
     int64_t due_ms = CN_NEVER;
     FOR_EACH_LIVE (record) due_ms = CN_MIN(due_ms, record->due_ms);

@@ -6,12 +6,12 @@
 
 static struct record *with_id(struct index_node *node)
 {
-    return node ? CN_CONTAINER_OF(node, struct record, by_id) : NULL;
+    return node ? CN_CONTAINER_OF(node, struct record, by_id) : nullptr;
 }
 
 static struct record *with_name(struct index_node *node)
 {
-    return node ? CN_CONTAINER_OF(node, struct record, by_name) : NULL;
+    return node ? CN_CONTAINER_OF(node, struct record, by_name) : nullptr;
 }
 
 struct record *ledger_find(const char *id)
@@ -50,7 +50,7 @@ void ledger_finish(struct ledger *ledger)
     cn_buffer_finish(&ledger->chat_fates);
 }
 
-size_t ledger_new_chat(void)
+size_t ledger_new_chat()
 {
     cn_buffer_add(&world.ledger.chat_fates, &(char){CHAT_SENT}, 1);
     return world.ledger.chat_fates.size - 1;
@@ -77,7 +77,7 @@ static void note_events(const struct cn_log *log, struct cn_position position)
         tally.events[event.kind]++;
         if (event.kind == CN_EVENT_END) tally.endings[event.reason]++;
         if (event.kind == CN_EVENT_CHAT)
-            ledger_seal_chat(strtoul(event.chat.text, NULL, 10), CHAT_LANDED);
+            ledger_seal_chat(strtoul(event.chat.text, nullptr, 10), CHAT_LANDED);
     }
 }
 

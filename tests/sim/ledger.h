@@ -26,10 +26,10 @@ struct ledger {
 
 void ledger_finish(struct ledger *ledger);
 
-/* The bytes must be whole events that can follow. With NULL, they begin a new record. */
+/* The bytes must be whole events that can follow. With nullptr, they begin a new record. */
 struct record *ledger_append(struct record *record, struct cn_span bytes);
 
-/* These return NULL if there is none. */
+/* These return nullptr if there is none. */
 struct record *ledger_find(const char *id);
 struct record *ledger_find_live(const char *name);
 struct record *ledger_next_live(const char *after_name);
@@ -41,7 +41,7 @@ struct record *ledger_next(const char *after_id);
 
 struct cn_span record_bytes(const struct record *record);
 
-size_t ledger_new_chat(void);
+size_t ledger_new_chat();
 enum chat_fate ledger_chat_fate(size_t chat);
 void ledger_seal_chat(size_t chat, enum chat_fate fate); /* Once at most. */
 #endif

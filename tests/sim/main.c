@@ -11,13 +11,13 @@
 
 #include "tests/sim/world.h"
 
-enum { WORLD_CPU_SECONDS_MAX = 120 };
+constexpr int WORLD_CPU_SECONDS_MAX = 120;
 
 struct plan {
     uint64_t seed, steps;
 };
 
-static _Noreturn void exit_with_usage(void)
+[[noreturn]] static void exit_with_usage()
 {
     errx(2, "usage: simulate [--seed FIRST] [--steps N] [--trace]");
 }
@@ -33,13 +33,13 @@ static uint64_t read_number(const char *text)
 static struct plan read_plan(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"seed", required_argument, NULL, 'e'},
-        {"steps", required_argument, NULL, 's'},
-        {"trace", no_argument, NULL, 't'},
-        {0},
+        {"seed", required_argument, nullptr, 'e'},
+        {"steps", required_argument, nullptr, 's'},
+        {"trace", no_argument, nullptr, 't'},
+        {},
     };
-    struct plan plan = {.seed = 1, .steps = 1000000};
-    for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
+    struct plan plan = {.seed = 1, .steps = 1'000'000};
+    for (int option; (option = getopt_long(argc, argv, "", options, nullptr)) != -1;) {
         switch (option) {
         case 'e': plan.seed = read_number(optarg); break;
         case 's': plan.steps = read_number(optarg); break;
@@ -55,7 +55,8 @@ static void run_worlds(struct plan *plan)
 {
     for (;; plan->seed++) {
         /* So that an endless loop also names its seed. */
-        setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value = {WORLD_CPU_SECONDS_MAX}}, NULL);
+        setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value = {WORLD_CPU_SECONDS_MAX}},
+                  nullptr);
         world_run(plan->seed);
         if (tally.steps >= plan->steps) break;
     }
@@ -70,7 +71,7 @@ int main(int argc, char **argv)
 {
     /* A child does the work, so that the seed is reported however it dies. */
     struct plan *plan =
-        mmap(NULL, sizeof *plan, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, sizeof *plan, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (plan == MAP_FAILED) err(EXIT_FAILURE, "mmap");
     *plan = read_plan(argc, argv);
     uint64_t first_seed = plan->seed;

@@ -3,7 +3,7 @@
 #include "tests/sim/audit.h"
 #include "tests/sim/world.h"
 
-static int64_t read_clock_us(void)
+static int64_t read_clock_us()
 {
     return world.now_ms * 1000;
 }
@@ -12,7 +12,7 @@ struct node *node_next(struct node *node)
 {
     for (node = node ? node + 1 : world.nodes; node < world.nodes + NODES_MAX; node++)
         if (node->is_up) return node;
-    return NULL;
+    return nullptr;
 }
 
 static void think(struct thinker *thinker, struct thought *thought)
@@ -31,7 +31,7 @@ bool node_finish_thought(struct node *node)
 
     uint64_t cols = cn_board_shape(thought->board)->cols;
     int64_t col = below(COLUMNS_PLAYED);
-    while (cn_board_peek(thought->board, col, 1, &(struct cn_landing){0}) < 0)
+    while (cn_board_peek(thought->board, col, 1, &(struct cn_landing){}) < 0)
         col = cols ? (col + 1) % (int64_t)cols : col + 1;
     thought->col = col;
     thought->has_move = true;

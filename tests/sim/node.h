@@ -17,7 +17,7 @@ struct node {
 
 /* Every node that is up. */
 #define FOR_EACH_NODE(node) \
-    for (struct node * (node) = node_next(NULL); node; (node) = node_next(node))
+    for (struct node * (node) = node_next(nullptr); node; (node) = node_next(node))
 struct node *node_next(struct node *node);
 
 void node_start(struct node *node);

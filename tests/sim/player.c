@@ -4,12 +4,12 @@
 
 #include "tests/sim/world.h"
 
-enum { FLOOD_MOVES_MAX = 8000 };
+constexpr int FLOOD_MOVES_MAX = 8000;
 
 /* A request in the making. */
 struct draft {
     struct wire *wire;
-    const struct membership *membership; /* The room that it is about, or NULL. */
+    const struct membership *membership; /* The room that it is about, or nullptr. */
     struct asked asked;
     struct cn_buffer members;
 };
@@ -22,13 +22,13 @@ void keyring_add(struct keyring *keyring, const struct membership *membership)
         (struct key){membership->record, membership->token};
 }
 
-static const struct key *any_key(void)
+static const struct key *any_key()
 {
     size_t count = CN_MIN(world.keyring.count, KEYS_KEPT);
-    return count ? &world.keyring.keys[below(count)] : NULL;
+    return count ? &world.keyring.keys[below(count)] : nullptr;
 }
 
-static const char *any_rules(void)
+static const char *any_rules()
 {
     static const char *const rules[] = {
         "\"n\":3",
@@ -48,7 +48,7 @@ static const char *any_rules(void)
 
 static void send_request(struct wire *wire, const char *type, int64_t id, const char *members)
 {
-    struct cn_buffer line = {0};
+    struct cn_buffer line = {};
     cn_buffer_printf(&line, "{\"type\":\"%s\"", type);
     if (id) cn_buffer_printf(&line, ",\"id\":%" PRId64, id);
     cn_buffer_printf(&line, "%s}", members);
@@ -88,7 +88,7 @@ static void draft_insert(struct draft *draft)
 
 static void draft_join(struct draft *draft)
 {
-    const struct key *key = one_in(4) ? any_key() : NULL;
+    const struct key *key = one_in(4) ? any_key() : nullptr;
     if (key) {
         ADD(draft, ",\"room\":\"%s\",\"token\":\"%s\"", key->record->room.charter.name,
             key->token.text);
@@ -160,10 +160,10 @@ static const struct {
     [CN_REQUEST_ROOMS] = {draft_rooms, 1},
     [CN_REQUEST_REPLAY] = {draft_replay, 1, true},
     [CN_REQUEST_HELLO] = {draft_hello, 1, true},
-    [CN_REQUEST_PING] = {NULL, 1},
+    [CN_REQUEST_PING] = {nullptr, 1},
 };
 
-static enum cn_request_kind any_kind(void)
+static enum cn_request_kind any_kind()
 {
     for (;;) {
         enum cn_request_kind kind = below(CN_REQUEST_COUNT);
@@ -216,8 +216,8 @@ static void type_command(struct wire *wire)
         "help",
         "nonsense",
     };
-    const struct key *key = one_in(15) ? any_key() : NULL;
-    struct cn_buffer line = {0};
+    const struct key *key = one_in(15) ? any_key() : nullptr;
+    struct cn_buffer line = {};
     if (key)
         cn_buffer_printf(&line, "resume %s %s", key->record->room.charter.name, key->token.text);
     else if (one_in(20))
@@ -230,8 +230,8 @@ static void type_command(struct wire *wire)
 
 static void send_noise(struct wire *wire)
 {
-    struct cn_buffer line = {0};
-    cn_buffer_printf(&line, "{\"type\":%*d", one_in(8) ? CN_LINE_BYTES_MAX : 1, 1);
+    struct cn_buffer line = {};
+    cn_buffer_printf(&line, "{\"type\":%*d", one_in(8) ? (int)CN_LINE_BYTES_MAX : 1, 1);
     wire_send(wire, cn_buffer_text(&line));
     cn_buffer_finish(&line);
 }
@@ -239,7 +239,7 @@ static void send_noise(struct wire *wire)
 /* A room where it is the player's turn, most of the time that there is one, and otherwise any. */
 static struct membership *choose_membership(struct witness *witness)
 {
-    struct membership *chosen = NULL;
+    struct membership *chosen = nullptr;
     uint32_t count = 0;
     for (struct membership *each = witness_next_membership(witness, ""); each;
          each = witness_next_membership(witness, each->by_room.key)) {
@@ -259,7 +259,7 @@ bool player_act(struct wire *wire)
     if (one_in(200)) {
         send_noise(wire);
     } else if (!membership) {
-        request(wire, NULL, one_in(2) ? CN_REQUEST_JOIN : any_kind());
+        request(wire, nullptr, one_in(2) ? CN_REQUEST_JOIN : any_kind());
     } else if (membership->has_turn && !one_in(4)) {
         membership->has_turn = one_in(4);
         request(wire, membership, CN_REQUEST_INSERT);
@@ -279,10 +279,10 @@ void player_arrive(struct wire *wire, struct node *node)
     wire_connect(wire, node, one_in(8) ? WIRE_TYPED : one_in(4) ? WIRE_MESSAGES : WIRE_STREAM);
     if (!world.weather.password) return;
     if (wire->kind != WIRE_TYPED) {
-        request(wire, NULL, CN_REQUEST_HELLO);
+        request(wire, nullptr, CN_REQUEST_HELLO);
         return;
     }
-    struct cn_buffer line = {0};
+    struct cn_buffer line = {};
     cn_buffer_printf(&line, "login %s", world.weather.password);
     wire_send(wire, cn_buffer_text(&line));
     cn_buffer_finish(&line);

@@ -3,7 +3,8 @@
 #define CN_TESTS_SIM_PLAYER_H
 #include "tests/sim/wire.h"
 
-enum { COLUMNS_PLAYED = 5, KEYS_KEPT = 12 };
+constexpr int COLUMNS_PLAYED = 5;
+constexpr int KEYS_KEPT = 12;
 
 /* The latest seats' tokens. Any player may use any, as if it had connected anew. */
 struct keyring {

@@ -176,9 +176,8 @@ static void list(struct store *store, const char *after, uint32_t limit, struct 
 }
 
 static void match(struct store *store, const char *queue, const char *after, const char *proposal,
-                  uint32_t seats, struct store_query *query)
+                  uint32_t, struct store_query *query)
 {
-    (void)seats;
     struct question *question = CN_NEW(struct question, answer_match, query);
     snprintf(question->proposal.text, sizeof question->proposal.text, "%s", proposal);
     ask(store, question, queue, after);

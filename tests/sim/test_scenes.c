@@ -14,7 +14,7 @@ static void join(struct wire *wire, const char *members)
 }
 
 /* The server does all that it can, but its store does nothing. */
-static void run_without_the_store(void)
+static void run_without_the_store()
 {
     while (wire_deliver(mover) || wire_deliver(opponent) || wire_deliver(newcomer) ||
            node_turn(node))
@@ -39,7 +39,7 @@ static void begin_with_a_held_move(bool is_shared)
     ck_assert_int_eq(node->store.stage, BATCH_TAKEN);
 }
 
-static void end_scene(void)
+static void end_scene()
 {
     world_end();
     cn_buffer_finish(&written);
@@ -92,7 +92,7 @@ static bool has_no_zero(const uint64_t *counts, size_t size)
     return true;
 }
 
-static bool has_reached_everything(void)
+static bool has_reached_everything()
 {
     return has_no_zero(tally.granted, CN_COUNT_OF(tally.granted)) &&
            has_no_zero(tally.events, CN_COUNT_OF(tally.events)) &&
@@ -103,7 +103,7 @@ static bool has_reached_everything(void)
 START_TEST(a_million_steps_reach_every_request_event_ending_and_fault)
 {
     for (uint64_t seed = 1; !has_reached_everything(); seed++) {
-        ck_assert_uint_lt(tally.steps, 1000000);
+        ck_assert_uint_lt(tally.steps, 1'000'000);
         world_run(seed);
     }
 }

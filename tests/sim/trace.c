@@ -13,7 +13,7 @@ bool is_tracing;
 #define WRITE_LINE(label, format)                               \
     do {                                                        \
         va_list arguments;                                      \
-        va_start(arguments, format);                            \
+        va_start(arguments);                                    \
         fprintf(stderr, "%" PRId64 " %s", world.now_ms, label); \
         vfprintf(stderr, format, arguments);                    \
         fputc('\n', stderr);                                    \

@@ -3,7 +3,8 @@
 #include "server/session/transport.h"
 #include "tests/sim/world.h"
 
-enum { READ_BYTES = 64 << 10, ADDRESSES = 3 };
+constexpr size_t READ_BYTES = 64 << 10;
+constexpr int ADDRESSES = 3;
 
 int wire_number(const struct wire *wire)
 {
@@ -73,7 +74,7 @@ void wire_cut(struct wire *wire)
     node_wake(wire->node, true);
     witness_finish(&wire->witness);
     cn_buffer_finish(&wire->unsent);
-    *wire = (struct wire){0};
+    *wire = (struct wire){};
 }
 
 /* Returns how many bytes went. */

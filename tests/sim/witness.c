@@ -26,7 +26,7 @@ void witness_init(struct witness *witness, int wire_number)
 
 static struct membership *membership_of(struct index_node *node)
 {
-    return node ? CN_CONTAINER_OF(node, struct membership, by_room) : NULL;
+    return node ? CN_CONTAINER_OF(node, struct membership, by_room) : nullptr;
 }
 
 struct membership *witness_next_membership(struct witness *witness, const char *after_room)
@@ -90,7 +90,7 @@ static void match_event(const struct hearing *hearing, const struct record *reco
             "events have a gap or repeat");
     struct cn_event_space space;
     struct cn_event event;
-    struct cn_buffer line = {0};
+    struct cn_buffer line = {};
     cn_log_read(&record->log, position, &event, &space);
     cn_event_write(&line, record->room.charter.name, &event, telling);
     require(hearing,
@@ -134,7 +134,7 @@ static void check_seat(const struct hearing *hearing, const struct membership *m
     struct cn_event_space space;
     struct cn_event event;
     cn_log_read(&membership->record->log, &position, &event, &space);
-    struct cn_digest token = secret_hash(membership->token.text, NULL);
+    struct cn_digest token = secret_hash(membership->token.text, nullptr);
     require(hearing,
             event.kind == CN_EVENT_PLAYER && event.player == membership->player &&
                 secret_equal(&token, &event.seat.holder.token),
@@ -149,7 +149,7 @@ static void hear_synced(const struct hearing *hearing)
     require(hearing, !membership->is_synced, "it was synced twice");
     require_durable(hearing, membership->record, seq);
 
-    struct cn_mirror then = {0};
+    struct cn_mirror then = {};
     cn_mirror_advance(&then, &membership->record->log, seq);
     require(hearing,
             synced->synced.phase == then.room.phase && synced->event.next == then.room.turn &&

@@ -4,12 +4,12 @@
 
 #include "tests/sim/audit.h"
 
-enum { SETTLE_ROUNDS_MAX = 100000 };
+constexpr int SETTLE_ROUNDS_MAX = 100'000;
 
 struct world world;
 struct tally tally;
 
-static uint32_t random_word(void)
+static uint32_t random_word()
 {
     return (uint32_t)dice_bits(&world.dice);
 }
@@ -19,12 +19,12 @@ static void random_bytes(void *bytes, size_t size)
     for (size_t i = 0; i < size; i++) ((uint8_t *)bytes)[i] = (uint8_t)random_word();
 }
 
-static struct wire *any_wire(void)
+static struct wire *any_wire()
 {
     return &world.wires[below(world.weather.wire_count)];
 }
 
-static struct node *any_node(void)
+static struct node *any_node()
 {
     return &world.nodes[below(world.weather.node_count)];
 }
@@ -56,9 +56,8 @@ static bool beat(struct node *node)
     return node_wake(node, cluster_beat(&node->store));
 }
 
-static bool bury(struct node *node)
+static bool bury(struct node *)
 {
-    (void)node;
     return cluster_bury_a_node();
 }
 
@@ -91,17 +90,15 @@ static bool play(struct node *node)
     return true;
 }
 
-static bool tick(struct node *node)
+static bool tick(struct node *)
 {
-    (void)node;
     world.now_ms += 1 + below(40);
     return true;
 }
 
-static bool stall(struct node *node)
+static bool stall(struct node *)
 {
-    (void)node;
-    world.now_ms += below(one_in(50) ? 2 * (uint32_t)CN_WEEK_MS : one_in(8) ? 400000 : 5000);
+    world.now_ms += below(one_in(50) ? 2 * (uint32_t)CN_WEEK_MS : one_in(8) ? 400'000 : 5000);
     return true;
 }
 
@@ -142,9 +139,8 @@ static bool lose_touch(struct node *node)
     return true;
 }
 
-static bool pause_for_breath(struct node *node)
+static bool pause_for_breath(struct node *)
 {
-    (void)node;
     world_settle();
     return true;
 }
@@ -172,7 +168,7 @@ static bool do_chores(struct node *node)
     return has_acted;
 }
 
-void world_settle(void)
+void world_settle()
 {
     trace("the world settles");
     world.is_calm = true;
@@ -186,7 +182,7 @@ void world_settle(void)
     world.is_calm = false;
 }
 
-struct weather fair_weather(void)
+struct weather fair_weather()
 {
     return (struct weather){
         .node_count = 1,
@@ -216,7 +212,7 @@ static struct weather any_weather(struct dice *dice)
 
     struct limits *limits = &weather.limits;
     limits->lifted = dice_one_in(dice, 4);
-    if (dice_one_in(dice, 10)) limits->memory_bytes = 60000;
+    if (dice_one_in(dice, 10)) limits->memory_bytes = 60'000;
     if (dice_one_in(dice, 10)) {
         limits->connections = 6;
         limits->connections_per_address = limits->rooms = 3;
@@ -230,18 +226,19 @@ void world_begin(uint64_t seed, const struct weather *weather)
     static randombytes_implementation from_dice = {.random = random_word, .buf = random_bytes};
     randombytes_set_implementation(&from_dice);
     REQUIRE(sodium_init() >= 0, "libsodium cannot start");
-    world = (struct world){.dice = {seed}, .now_ms = INT64_C(1700000000000), .weather = *weather};
+    world =
+        (struct world){.dice = {seed}, .now_ms = INT64_C(1'700'000'000'000), .weather = *weather};
     world_settle();
 }
 
-static int64_t next_deadline_ms(void)
+static int64_t next_deadline_ms()
 {
     int64_t due_ms = cluster_next_due_ms();
     FOR_EACH_NODE (node) due_ms = CN_MIN(due_ms, node->wakes_at_ms);
     return due_ms;
 }
 
-void world_end(void)
+void world_end()
 {
     world_settle();
     for (struct wire *wire = world.wires; wire < world.wires + WIRES_MAX; wire++)

@@ -12,13 +12,15 @@
 #include "tests/sim/wire.h"
 #include "tests/support/dice.h"
 
-enum { WORLD_STEPS = 10000, NODES_MAX = 3, WIRES_MAX = 12 };
+constexpr int WORLD_STEPS = 10'000;
+constexpr int NODES_MAX = 3;
+constexpr int WIRES_MAX = 12;
 
 /* What differs from one world to the next. Each of the odds is "one in", or 0 for never. */
 struct weather {
     bool is_shared;
     uint32_t node_count, wire_count, room_count;
-    const char *password; /* Or NULL. */
+    const char *password; /* Or nullptr. */
     struct limits limits;
     uint32_t blocking_odds, flood_odds, commit_failure_odds;
     uint32_t whim_odds; /* That a player does something other than wait for its turn. */
@@ -53,10 +55,10 @@ extern struct tally tally;
 uint64_t world_run(uint64_t seed);
 
 /* The parts of that, for a scene that a test directs. */
-struct weather fair_weather(void);
+struct weather fair_weather();
 void world_begin(uint64_t seed, const struct weather *weather);
-void world_settle(void); /* Does all that is pending, with no time passing, and audits. */
-void world_end(void);    /* Everyone goes, and nothing may be left. */
+void world_settle(); /* Does all that is pending, with no time passing, and audits. */
+void world_end();    /* Everyone goes, and nothing may be left. */
 
 static inline uint32_t below(uint64_t bound)
 {

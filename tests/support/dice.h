@@ -1,7 +1,6 @@
 /* Random numbers that a seed repeats on every machine (SplitMix64). */
 #ifndef CN_TESTS_SUPPORT_DICE_H
 #define CN_TESTS_SUPPORT_DICE_H
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "core/base/memory.h"

@@ -19,7 +19,7 @@ static inline void portray_seat(struct cn_buffer *out, const struct cn_seat *sea
  * The caller frees the text. */
 static inline char *portray(const struct cn_room *room, bool with_deadlines)
 {
-    struct cn_buffer out = {0};
+    struct cn_buffer out = {};
     cn_buffer_printf(
         &out, "'%s' seq %" PRIu64 " start %" PRIu64 " changed %" PRIu64 " at %" PRId64 "\n",
         room->charter.name, room->seq, room->start_seq, room->changed_seq, room->at_ms);

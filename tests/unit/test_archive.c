@@ -12,7 +12,8 @@
 #include "server/store/archive.h"
 #include "tests/unit/unit.h"
 
-enum { ROOMS_MAX = 4000, MEGABYTE = 1 << 20 };
+constexpr int ROOMS_MAX = 4000;
+constexpr int MEGABYTE = 1 << 20;
 
 struct model_room {
     struct cn_buffer log;
@@ -33,19 +34,19 @@ static size_t random_below(size_t bound)
     return (size_t)rand_r(&seed) % bound;
 }
 
-static void open_archive(void)
+static void open_archive()
 {
     bool opened = archive_open(&archive, path, ARCHIVE_MAY_CREATE);
     ck_assert_msg(opened, "%s", archive_error(archive));
 }
 
-static void reopen(void)
+static void reopen()
 {
     archive_close(archive);
     open_archive();
 }
 
-static void set_up(void)
+static void set_up()
 {
     snprintf(folder, sizeof folder, "/tmp/archive-XXXXXX");
     ck_assert_ptr_nonnull(mkdtemp(folder));
@@ -54,13 +55,12 @@ static void set_up(void)
     open_archive();
 }
 
-static int remove_entry(const char *name, const struct stat *status, int kind, struct FTW *place)
+static int remove_entry(const char *name, const struct stat *, int, struct FTW *)
 {
-    (void)status, (void)kind, (void)place;
     return remove(name);
 }
 
-static void tear_down(void)
+static void tear_down()
 {
     archive_close(archive);
     while (room_count) cn_buffer_finish(&rooms[--room_count].log);
@@ -77,12 +77,12 @@ static bool run_sql(const char *sql)
 {
     sqlite3 *db;
     sqlite3_open(path, &db);
-    int result = sqlite3_exec(db, sql, NULL, NULL, NULL);
+    int result = sqlite3_exec(db, sql, nullptr, nullptr, nullptr);
     sqlite3_close(db);
     return result == SQLITE_OK;
 }
 
-static struct model_room *new_room(void)
+static struct model_room *new_room()
 {
     struct model_room *room = &rooms[room_count];
     *room = (struct model_room){.closed_at_ms = CN_NEVER};
@@ -100,12 +100,12 @@ static struct model_room *append(struct model_room *room, size_t size, int64_t c
     return room;
 }
 
-static void commit(void)
+static void commit()
 {
     ck_assert(archive_commit(archive));
 }
 
-static int tidy_fully(void)
+static int tidy_fully()
 {
     int steps = 0;
     for (; archive_needs_tidying(archive); steps++) ck_assert(archive_tidy(archive));
@@ -120,15 +120,15 @@ static int expire(int64_t closed_by_ms)
     return tidy_fully();
 }
 
-static void fold_all(void)
+static void fold_all()
 {
     expire(0);
 }
 
 static enum cn_error read_whole(const struct model_room *room)
 {
-    struct cn_buffer log = {0};
-    enum cn_error error = archive_read(archive, room->record, 0, SIZE_MAX, &log, &(size_t){0});
+    struct cn_buffer log = {};
+    enum cn_error error = archive_read(archive, room->record, 0, SIZE_MAX, &log, &(size_t){});
     cn_buffer_finish(&log);
     return error;
 }
@@ -136,7 +136,7 @@ static enum cn_error read_whole(const struct model_room *room)
 static void check_piece(const struct model_room *room)
 {
     size_t offset = random_below(room->log.size + 1), size_max = 1 + random_below(5000), log_size;
-    struct cn_buffer piece = {0};
+    struct cn_buffer piece = {};
     enum cn_error error = archive_read(archive, room->record, offset, size_max, &piece, &log_size);
     ck_assert_int_eq(error, room->is_deleted ? CN_ERR_NO_SUCH_RECORD : CN_OK);
     if (error) return;
@@ -145,19 +145,18 @@ static void check_piece(const struct model_room *room)
     cn_buffer_finish(&piece);
 }
 
-static void check_visit(void *visitor, const struct archived_room *stored)
+static void check_visit(void *, const struct archived_room *stored)
 {
-    (void)visitor;
-    struct model_room *room = &rooms[strtoul(stored->record, NULL, 10)];
+    struct model_room *room = &rooms[strtoul(stored->record, nullptr, 10)];
     room->visits++;
     ck_assert(stored->closed_at_ms == room->closed_at_ms && stored->log.size == room->log.size &&
               memcmp(stored->log.data, room->log.data, room->log.size) == 0);
 }
 
-static void check_all(void)
+static void check_all()
 {
-    ck_assert(archive_walk(archive, ARCHIVE_ALL_ROOMS, check_visit, NULL));
-    ck_assert(archive_walk(archive, ARCHIVE_LIVE_ROOMS, check_visit, NULL));
+    ck_assert(archive_walk(archive, ARCHIVE_ALL_ROOMS, check_visit, nullptr));
+    ck_assert(archive_walk(archive, ARCHIVE_LIVE_ROOMS, check_visit, nullptr));
     for (struct model_room *room = rooms; room < rooms + room_count; room++) {
         ck_assert_int_eq(room->visits, !room->is_deleted + (room->closed_at_ms == CN_NEVER));
         room->visits = 0;
@@ -243,7 +242,7 @@ START_TEST(a_commit_that_failed_lands_once)
     successes += archive_commit(archive);
     limit_file_size(RLIM_INFINITY);
     ck_assert_int_eq(successes, 0);
-    ck_assert_pstr_ne(strstr(archive_error(archive), "too large"), NULL);
+    ck_assert_pstr_ne(strstr(archive_error(archive), "too large"), nullptr);
     commit();
     reopen();
     check_all();

@@ -60,11 +60,11 @@ END_TEST
 
 START_TEST(few_games_prove_little)
 {
-    struct cn_rating none = cn_rate(&(struct cn_pairs){{0}});
+    struct cn_rating none = cn_rate(&(struct cn_pairs){{}});
     ck_assert(none.elo == 0 && none.low == -INFINITY && none.high == INFINITY);
     ck_assert_double_lt(cn_rate(&(struct cn_pairs){{0, 0, 0, 0, 1}}).low, 0);
     ck_assert_double_gt(cn_rate(&(struct cn_pairs){{0, 0, 5, 0, 0}}).high, 100);
-    ck_assert_double_eq(cn_sprt_llr(&(struct cn_sprt){0, 20}, &(struct cn_pairs){{0}}), 0);
+    ck_assert_double_eq(cn_sprt_llr(&(struct cn_sprt){0, 20}, &(struct cn_pairs){{}}), 0);
 }
 END_TEST
 
@@ -96,7 +96,7 @@ START_TEST(the_interval_holds_the_truth_19_times_in_20)
     unsigned short dice[3] = {1, 2, 3};
     int held = 0;
     for (int trial = 0; trial < 2000; trial++) {
-        struct cn_pairs pairs = {0};
+        struct cn_pairs pairs = {};
         for (int i = 0; i < 50; i++) play_pair(&pairs, 60, dice);
         struct cn_rating rating = cn_rate(&pairs);
         held += rating.low <= 60 && 60 <= rating.high;
@@ -111,7 +111,7 @@ START_TEST(sprt_errs_about_once_in_20)
     unsigned short dice[3] = {4, 5, 6};
     int wrong = 0;
     for (int trial = 0; trial < 600; trial++) {
-        struct cn_pairs pairs = {0};
+        struct cn_pairs pairs = {};
         enum cn_verdict verdict;
         while (!(verdict = cn_sprt_verdict(cn_sprt_llr(&sprt, &pairs))))
             play_pair(&pairs, _i ? sprt.elo1 : sprt.elo0, dice);

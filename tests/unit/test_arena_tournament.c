@@ -20,11 +20,11 @@ static void score(struct cn_tournament *tournament, struct cn_game *game, uint32
 
 START_TEST(every_two_bots_meet_as_often_as_asked_from_both_sides)
 {
-    enum { BOTS = 5 };
+    constexpr int BOTS = 5;
     struct cn_arena_options options = classic(BOTS, _i);
     struct cn_tournament tournament;
     cn_tournament_init(&tournament, &options);
-    int met[BOTS][BOTS] = {0}, first_moves[BOTS] = {0};
+    int met[BOTS][BOTS] = {}, first_moves[BOTS] = {};
     for (struct cn_game *game; (game = cn_tournament_deal(&tournament));) {
         met[game->bots[0]][game->bots[1]]++;
         first_moves[game->bots[0]]++;
@@ -94,7 +94,7 @@ START_TEST(an_opening_is_legal_and_leaves_no_win_in_one)
         for (; ply < drawn.opening_count; ply++) cn_board_insert(board, opening[ply], ply % 2 + 1);
         bool has_win = false;
         for (int64_t col = -20; ply > 0 && col < 900; col++)
-            has_win |= cn_board_peek(board, col, ply % 2 + 1, NULL) == CN_WIN;
+            has_win |= cn_board_peek(board, col, ply % 2 + 1, nullptr) == CN_WIN;
         ck_assert(!has_win);
         cn_board_destroy(board);
     }

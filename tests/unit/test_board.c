@@ -62,7 +62,7 @@ START_TEST(n_is_at_least_one)
     struct cn_board *board = cn_board_create(1);
     expect_line(board, -9, 7, (struct cn_cell){-9, 0}, (struct cn_cell){-9, 0});
     cn_board_destroy(board);
-    cn_board_destroy(NULL);
+    cn_board_destroy(nullptr);
 }
 END_TEST
 
@@ -114,7 +114,8 @@ END_TEST
 /* Lengths, rows and column indices all pass 16 bits here. */
 START_TEST(very_long_runs_join_and_part)
 {
-    enum { ARM = 70000, N = 2 * ARM + 1 };
+    constexpr int ARM = 70'000;
+    constexpr int N = 2 * ARM + 1;
     struct cn_board *board = create((struct cn_shape){.n = N, .diagonals = _i});
     for (uint32_t row = 0; row < 2; row++) {
         for (int64_t col = 1; col <= ARM; col++) {
@@ -123,7 +124,7 @@ START_TEST(very_long_runs_join_and_part)
         }
         expect_line(board, 0, 1, (struct cn_cell){-ARM, row}, (struct cn_cell){ARM, row});
         ck_assert(cn_board_undo(board));
-        if (row == 0) ck_assert_int_eq(cn_board_peek(board, ARM + 1, 1, NULL), CN_NO_WIN);
+        if (row == 0) ck_assert_int_eq(cn_board_peek(board, ARM + 1, 1, nullptr), CN_NO_WIN);
         expect_line(board, 0, 1, (struct cn_cell){-ARM, row}, (struct cn_cell){ARM, row});
     }
     for (uint32_t row = 2; row < N - 1; row++) play(board, 5, 1, CN_NO_WIN);
@@ -142,7 +143,7 @@ START_TEST(a_cell_holds_the_longest_runs)
 {
     for (unsigned i = 0; i < 2 * 31; i++) {
         uint32_t row = (UINT32_C(1) << i / 2) - i % 2;
-        uint32_t level = CN_PIECES_MAX / (row + 1), cell[CN_CELL_WORDS_MAX] = {0};
+        uint32_t level = CN_PIECES_MAX / (row + 1), cell[CN_CELL_WORDS_MAX] = {};
         cn_cell_init(cell, CN_PLAYER_MAX, row);
         cn_cell_set_run(cell, row, CN_LEVEL, level);
         cn_cell_set_run(cell, row, CN_RISING, 65535);
@@ -157,8 +158,8 @@ END_TEST
 
 START_TEST(memory_follows_the_pieces)
 {
-    enum { SIDE = 500 };
-    struct cn_board *board = create((struct cn_shape){SIDE + 1, 1000000, 1000000, true});
+    constexpr int SIDE = 500;
+    struct cn_board *board = create((struct cn_shape){SIDE + 1, 1'000'000, 1'000'000, true});
     ck_assert_uint_le(cn_board_bytes(board), 128);
     for (int i = 0; i < SIDE * SIDE; i++) play(board, i % SIDE, 1, CN_NO_WIN);
     ck_assert_uint_le(cn_board_bytes(board), 20 * SIDE * SIDE);
@@ -175,7 +176,7 @@ START_TEST(a_search_of_many_columns_does_not_grow)
 {
     struct cn_board *board = cn_board_create(100);
     size_t bytes = 0;
-    for (int64_t col = 0; col < 10000; col++) {
+    for (int64_t col = 0; col < 10'000; col++) {
         for (int i = 0; i < 30; i++) play(board, col * 3 + i % 2, 1, CN_NO_WIN);
         while (cn_board_undo(board)) continue;
         if (col == 0) bytes = cn_board_bytes(board);
@@ -206,11 +207,11 @@ START_TEST(columns_chosen_to_collide_do_not)
     for (int i = 0; i < COUNT(strides); i++) {
         struct cn_columns columns;
         cn_columns_init(&columns, CN_CELL_WORDS_MAX, (uint64_t)_i);
-        for (uint64_t step = 0; step < 30000; step++) {
+        for (uint64_t step = 0; step < 30'000; step++) {
             if (!cn_columns_push(&columns, (int64_t)(step * strides[i]))) ck_abort();
         }
         ck_assert_int_le(longest_chain(&columns), 10);
-        for (uint64_t step = 30000; step-- > 0;) {
+        for (uint64_t step = 30'000; step-- > 0;) {
             int64_t col = (int64_t)(step * strides[i]);
             bool found = cn_columns_find(&columns, col) == &columns.items[step];
             cn_columns_pop(&columns);

@@ -15,8 +15,8 @@ static size_t bytes_held;
 
 static void *test_realloc(void *block, size_t bytes)
 {
-    if (allocations_until_failure-- == 0) return NULL;
-    union block_header *header = block ? (union block_header *)block - 1 : NULL;
+    if (allocations_until_failure-- == 0) return nullptr;
+    union block_header *header = block ? (union block_header *)block - 1 : nullptr;
     bytes_held += bytes - (header ? header->bytes : 0);
     header = realloc(header, sizeof *header + bytes);
     if (!header) abort();
@@ -33,7 +33,7 @@ static void test_free(void *block)
 }
 
 /* The board is compiled again here, so that only its own allocations fail, under any sanitizer. */
-#define malloc(bytes) test_realloc(NULL, bytes)
+#define malloc(bytes) test_realloc(nullptr, bytes)
 #define realloc test_realloc
 #define free test_free
 // NOLINTBEGIN(bugprone-suspicious-include)
@@ -69,7 +69,7 @@ static enum cn_result insist(struct cn_board *board, int64_t col, uint32_t playe
 START_TEST(a_failed_move_leaves_the_board_as_it_was)
 {
     /* A dense patch, and enough lone columns that the history must widen. */
-    enum { MOVES = 140000 };
+    constexpr int MOVES = 140'000;
     static int64_t cols[MOVES];
     static enum cn_result results[MOVES];
     struct cn_board *board = cn_board_create_shaped(&test_shape, 1);

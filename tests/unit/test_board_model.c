@@ -4,7 +4,10 @@
 #include "core/connectn.h"
 #include "tests/unit/unit.h"
 
-enum { WIDTH = 24, MOVES_MAX = 400, STEPS = 3000, GAMES = 400 };
+constexpr int WIDTH = 24;
+constexpr int MOVES_MAX = 400;
+constexpr int STEPS = 3000;
+constexpr int GAMES = 400;
 
 /* Play is on WIDTH places, where place x stands for the column `cols[x]`. */
 struct model {
@@ -88,7 +91,7 @@ static bool same_landing(enum cn_result result, const struct cn_landing *a,
 
 static bool move_agrees(struct cn_board *board, struct model *model, int x, uint32_t player)
 {
-    struct cn_landing expected = {0}, peeked, dropped;
+    struct cn_landing expected = {}, peeked, dropped;
     enum cn_result result = model_drop(model, x, player, &expected);
     cn_board_prefetch(board, model->cols[x]);
     return cn_board_peek(board, model->cols[x], player, &peeked) == result &&

@@ -4,7 +4,7 @@
 
 static int64_t clock_us = 1, clock_readings;
 
-static int64_t read_clock_us(void)
+static int64_t read_clock_us()
 {
     clock_readings++;
     return clock_us;
@@ -13,7 +13,7 @@ static int64_t read_clock_us(void)
 static int64_t count_requests_taken(int64_t each_us)
 {
     const struct context context = {.read_clock_us = read_clock_us};
-    struct effort effort = {0};
+    struct effort effort = {};
     for (clock_readings = 0; effort_remains(&effort, &context); effort.spent++) clock_us += each_us;
     ck_assert(!effort_remains(&effort, &context));
     return effort.spent;

@@ -3,7 +3,7 @@
 #include "core/engine/bits.h"
 #include "tests/unit/unit.h"
 
-#define COLUMN_MAX ((INT64_C(1) << 53) - 1)
+constexpr int64_t COLUMN_MAX = (INT64_C(1) << 53) - 1;
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 #define add_test_of_each_level(tests, test) \
     tcase_add_loop_test(tests, test, CN_LEVEL_EASY, CN_LEVEL_HARD + 1)
@@ -14,13 +14,13 @@ static const uint32_t two_players[] = {1, 2, 1};
 
 static struct cn_engine *engine;
 
-static void create_engine(void)
+static void create_engine()
 {
     engine = cn_engine_create();
     ck_assert_ptr_nonnull(engine);
 }
 
-static void destroy_engine(void)
+static void destroy_engine()
 {
     cn_engine_destroy(engine);
 }
@@ -69,8 +69,8 @@ static uint32_t roll(uint64_t *state, uint32_t sides)
 
 static struct cn_shape random_shape(uint64_t *state)
 {
-    static const uint32_t sizes[] = {0, 0, 1, 2, 3, 5, 6, 7, 15, 31, 32, 33, 70, 1000000};
-    static const uint32_t lengths[] = {1, 2, 3, 3, 4, 4, 4, 5, 6, 8, 9, 12, 13, 1000000};
+    static const uint32_t sizes[] = {0, 0, 1, 2, 3, 5, 6, 7, 15, 31, 32, 33, 70, 1'000'000};
+    static const uint32_t lengths[] = {1, 2, 3, 3, 4, 4, 4, 5, 6, 8, 9, 12, 13, 1'000'000};
     struct cn_shape shape = {.n = lengths[roll(state, COUNT(lengths))]};
     shape.rows = sizes[roll(state, COUNT(sizes))];
     shape.cols = sizes[roll(state, COUNT(sizes))];
@@ -81,7 +81,7 @@ static struct cn_shape random_shape(uint64_t *state)
 /* Random moves gather in a few places far apart, the ends of the number line among them. */
 static int64_t random_column(uint64_t *state)
 {
-    static const int64_t places[] = {0, 0, 0, 20, 45, -1000000000, -COLUMN_MAX, COLUMN_MAX - 4};
+    static const int64_t places[] = {0, 0, 0, 20, 45, -1'000'000'000, -COLUMN_MAX, COLUMN_MAX - 4};
     int64_t place = places[roll(state, COUNT(places))];
     return place + roll(state, 5);
 }
@@ -122,7 +122,7 @@ END_TEST
 
 START_TEST(it_sees_both_ends_of_a_very_long_run)
 {
-    enum { N = 100000 };
+    constexpr int N = 100'000;
     struct cn_board *board = cn_board_create(N);
     put(board, -1, 3);
     for (int col = 0; col < N - 1; col++) put(board, col, 2);
@@ -130,7 +130,7 @@ START_TEST(it_sees_both_ends_of_a_very_long_run)
     ck_assert_int_eq(choose(board, &search), N - 1);
 
     for (int row = 0; row < N - 1; row++) put(board, -50, 1);
-    for (int col = 0; col < N; col++) put(board, 1000000 + 2 * col, 2);
+    for (int col = 0; col < N; col++) put(board, 1'000'000 + 2 * col, 2);
     ck_assert_int_eq(choose(board, &search), -50);
     cn_board_destroy(board);
 }
@@ -143,7 +143,7 @@ START_TEST(it_finds_a_win_or_a_block_among_a_million_pieces)
     struct cn_board *board = cn_board_create(lengths[_i]);
     put(board, 0, 2);
     for (uint32_t col = 2; col < lengths[_i]; col++) put(board, col, 2);
-    for (int64_t i = 1; i <= 1000000; i++) put(board, -1000 * i, 1 + i % 2);
+    for (int64_t i = 1; i <= 1'000'000; i++) put(board, -1000 * i, 1 + i % 2);
 
     for (enum cn_level level = CN_LEVEL_EASY; level <= CN_LEVEL_HARD; level++) {
         struct cn_search search = search_for(level, 0);
@@ -219,7 +219,7 @@ START_TEST(hard_goes_back_to_a_forced_win_far_from_the_last_move)
     put(board, 0, 1);
     put(board, 5000, 2);
     put(board, 1, 1);
-    put(board, -1000000000, 2);
+    put(board, -1'000'000'000, 2);
     struct cn_search search = search_for(CN_LEVEL_HARD, 2);
     int64_t col = choose(board, &search);
     ck_assert(col == -1 || col == 2);
@@ -342,7 +342,7 @@ static uint64_t hash_of_game(const struct cn_shape *shape, enum cn_level level, 
 
 START_TEST(games_vary_but_a_seed_repeats_one_whatever_came_before)
 {
-    enum { GAMES = 8 };
+    constexpr int GAMES = 8;
     uint64_t hashes[GAMES];
     for (int game = 0; game < GAMES; game++) {
         destroy_engine();

@@ -3,7 +3,8 @@
 #include "core/engine/bits.h"
 #include "tests/unit/unit.h"
 
-enum { EMPTY_CELLS = 13, UNKNOWN = -100 };
+constexpr int EMPTY_CELLS = 13;
+constexpr int UNKNOWN = -100;
 
 static const struct cn_shape shapes[] = {
     {.n = 4, .rows = 6, .cols = 7, .diagonals = true},

@@ -51,7 +51,7 @@ START_TEST(frames_do_not_depend_on_how_reads_fall)
     struct cn_span stream = cases[_i].input;
     for (size_t read_bytes = 1; read_bytes <= stream.size; read_bytes++) {
         struct cn_framer framer = {.line_bytes_max = 8};
-        struct cn_buffer frames = {0};
+        struct cn_buffer frames = {};
         for (size_t taken = 0; taken < stream.size; taken += read_bytes) {
             struct cn_span input = {stream.data + taken, CN_MIN(read_bytes, stream.size - taken)};
             for (struct cn_frame frame; (frame = cn_framer_next(&framer, &input)).kind;)
@@ -69,7 +69,7 @@ START_TEST(a_request_may_be_16_kib_and_no_more)
     static char line[16384 + 2];
     memset(line, 'x', sizeof line);
     line[16384 + _i] = '\n';
-    struct cn_framer framer = {0};
+    struct cn_framer framer = {};
     struct cn_frame frame = cn_framer_next(&framer, &(struct cn_span){line, sizeof line});
     ck_assert_int_eq(frame.kind, _i ? CN_FRAME_TOO_LONG : CN_FRAME_LINE);
     cn_framer_finish(&framer);
@@ -77,7 +77,7 @@ START_TEST(a_request_may_be_16_kib_and_no_more)
 
 START_TEST(it_notes_cr_lf_and_holds_no_memory_between_lines)
 {
-    struct cn_framer framer = {0};
+    struct cn_framer framer = {};
     struct cn_span input = SPAN("a\nb\r\n");
     cn_framer_next(&framer, &input);
     ck_assert(!framer.saw_crlf);

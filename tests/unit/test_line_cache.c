@@ -25,9 +25,9 @@ static void free_table(struct table *table)
 
 static void assert_told_truly(struct line_cache *cache, const struct table *table)
 {
-    struct cn_buffer cached = {0}, encoded = {0};
+    struct cn_buffer cached = {}, encoded = {};
     struct cn_event_space space;
-    for (struct cn_position at = {0}, truly_at = {0}; at.seq < table->log.seq;) {
+    for (struct cn_position at = {}, truly_at = {}; at.seq < table->log.seq;) {
         struct cn_event event;
         cn_log_read(&table->log, &truly_at, &event, &space);
         cn_event_write(&encoded, table->name, &event, CN_TELL_LIVE);
@@ -41,7 +41,7 @@ static void assert_told_truly(struct line_cache *cache, const struct table *tabl
 START_TEST(no_room_is_told_the_line_of_another)
 {
     struct line_cache *cache = line_cache_create();
-    for (uint64_t serial = 1; serial <= 10000; serial++) {
+    for (uint64_t serial = 1; serial <= 10'000; serial++) {
         struct table *table = table_with_chats(serial, 1, "hi");
         assert_told_truly(cache, table);
         assert_told_truly(cache, table);
@@ -52,7 +52,7 @@ START_TEST(no_room_is_told_the_line_of_another)
 
 START_TEST(a_line_that_was_overwritten_is_encoded_again)
 {
-    char text[CN_CHAT_BYTES_MAX] = {0};
+    char text[CN_CHAT_BYTES_MAX] = {};
     memset(text, 'x', sizeof text - 1);
     struct line_cache *cache = line_cache_create();
     struct table *table = table_with_chats(1, 1000, text);

@@ -10,14 +10,14 @@ static struct cn_rules rules;
 static struct cn_position told;
 static struct cn_buffer story;
 
-static void set_up(void)
+static void set_up()
 {
     referee = (struct cn_referee){&room, &events, 0};
     rules = cn_default_rules;
-    told = (struct cn_position){0};
+    told = (struct cn_position){};
 }
 
-static void tear_down(void)
+static void tear_down()
 {
     cn_room_finish(&room);
     cn_log_finish(&events);
@@ -54,7 +54,7 @@ static void tell(const struct cn_event *event)
 }
 
 /* The events since the last call. */
-static const char *news(void)
+static const char *news()
 {
     struct cn_event_space space;
     story.size = 0;
@@ -75,12 +75,12 @@ static const char *news(void)
         assert_news("");                        \
     } while (0)
 
-static enum cn_error seat(void)
+static enum cn_error seat()
 {
-    return cn_referee_seat(&referee, NULL, &(struct cn_holder){0});
+    return cn_referee_seat(&referee, nullptr, &(struct cn_holder){});
 }
 
-static enum cn_error seat_bot(void)
+static enum cn_error seat_bot()
 {
     return cn_referee_seat(&referee, "bot", &(struct cn_holder){.bot = CN_LEVEL_EASY});
 }
@@ -94,7 +94,7 @@ static void open_room(uint32_t players)
 
 static enum cn_error try_move(uint32_t player, struct cn_move move)
 {
-    return cn_referee_insert(&referee, player, &move, &(struct cn_placement){0});
+    return cn_referee_insert(&referee, player, &move, &(struct cn_placement){});
 }
 
 static enum cn_error insert(uint32_t player, int64_t col)
@@ -189,7 +189,7 @@ START_TEST(a_resent_move_is_stale_even_once_its_position_is_back)
 {
     open_room(2);
     struct cn_move move = {.has_after = true, .after = room.seq};
-    cn_referee_chat(&referee, 2, NULL, "chat changes no position");
+    cn_referee_chat(&referee, 2, nullptr, "chat changes no position");
     ck_assert_int_eq(try_move(1, move), CN_OK);
     assert_refused(try_move(1, move), STALE);
     offer(1, CN_OFFER_UNDO);
@@ -321,9 +321,9 @@ START_TEST(a_per_move_clock_starts_afresh_each_turn)
     open_room(3);
     wait_until(999);
     insert(1, 0);
-    wait_until(60000);
+    wait_until(60'000);
     assert_news("1 plays 0 >2 [1000 1000 1000], 2 out >3 [1000 1000 1000]");
-    ck_assert_int_eq(cn_room_deadline_ms(&room), 61000);
+    ck_assert_int_eq(cn_room_deadline_ms(&room), 61'000);
 }
 
 START_TEST(after_an_undo_only_the_new_turns_flag_can_fall)
@@ -410,12 +410,12 @@ START_TEST(time_in_the_log_never_goes_back)
 START_TEST(spectators_chat_only_outside_a_running_match)
 {
     open_room(1);
-    cn_referee_chat(&referee, 0, NULL, "hi");
+    cn_referee_chat(&referee, 0, nullptr, "hi");
     cn_referee_chat(&referee, 0, "zoe", "hi");
     cn_referee_chat(&referee, 1, "unused", "hi");
     assert_news("spectator: hi, zoe: hi, player1: hi");
     seat();
-    assert_refused(cn_referee_chat(&referee, 0, NULL, "play 3"), SPECTATOR_CHAT);
+    assert_refused(cn_referee_chat(&referee, 0, nullptr, "play 3"), SPECTATOR_CHAT);
 }
 
 START_TEST(an_open_room_has_no_turns_and_plays_on_after_a_win)

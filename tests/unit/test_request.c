@@ -10,7 +10,7 @@ static struct cn_request request;
 static struct cn_refusal refusal;
 static struct cn_buffer out;
 
-static void tear_down(void)
+static void tear_down()
 {
     cn_request_finish(&request);
     cn_buffer_finish(&out);
@@ -43,7 +43,7 @@ static bool parse_rules(const char *members)
     return parse(line);
 }
 
-static const char *written(void)
+static const char *written()
 {
     replace(cn_buffer_text(&out), '"', '`');
     return out.data;
@@ -218,7 +218,7 @@ START_TEST(whole_numbers_are_written_digit_for_digit)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, NULL, tear_down);
+    tcase_add_checked_fixture(tests, nullptr, tear_down);
     tcase_add_test(tests, keys_and_keywords_take_any_case_and_null_is_absent);
     tcase_add_test(tests, an_insert_keeps_every_digit);
     tcase_add_test(tests, what_is_left_out_has_its_default);

@@ -6,7 +6,8 @@
 #include "tests/support/portrait.h"
 #include "tests/unit/unit.h"
 
-enum { SEEDS = 300, WISHES = 200 };
+constexpr int SEEDS = 300;
+constexpr int WISHES = 200;
 
 struct game {
     struct cn_room room;
@@ -23,7 +24,7 @@ static void finish_game(struct game *game)
 
 static void begin_game(struct game *game, const struct cn_charter *charter)
 {
-    *game = (struct game){.referee = {&game->room, &game->log, 1700000000000}};
+    *game = (struct game){.referee = {&game->room, &game->log, 1'700'000'000'000}};
     cn_referee_create(&game->referee, charter);
 }
 
@@ -58,16 +59,16 @@ static enum cn_error make_wish(struct game *game, const struct cn_seat *seat)
     uint32_t choice = dice_below(dice, 40);
     if (!seat || choice < 6) {
         struct cn_holder holder = {dice_one_in(dice, 8), dice_bits(dice), {{(uint8_t)choice}}};
-        return cn_referee_seat(referee, NULL, &holder);
+        return cn_referee_seat(referee, nullptr, &holder);
     }
     if (choice < 24) {
         struct cn_move move = {.col = (int64_t)dice_below(dice, 6) - 1};
         uint32_t player = game->room.turn && choice > 7 ? game->room.turn : seat->player;
-        return cn_referee_insert(referee, player, &move, &(struct cn_placement){0});
+        return cn_referee_insert(referee, player, &move, &(struct cn_placement){});
     }
     if (choice < 35) return cn_referee_offer(referee, seat->player, dice_below(dice, 3));
     if (choice == 35) return cn_referee_resign(referee, seat->player);
-    if (choice == 36) return cn_referee_chat(referee, seat->player, NULL, "héllo");
+    if (choice == 36) return cn_referee_chat(referee, seat->player, nullptr, "héllo");
     if (choice == 37)
         cn_referee_leave(referee, seat->player);
     else if (seat->presence == CN_STATUS_AWAY)
@@ -95,7 +96,7 @@ static void play_randomly(struct game *game, uint32_t wishes)
         cn_referee_expire(&game->referee);
         uint64_t seq = room->seq;
         uint32_t place = dice_below(&game->dice, room->seat_count);
-        if (make_wish(game, room->seat_count ? &room->seats[place] : NULL) != CN_OK)
+        if (make_wish(game, room->seat_count ? &room->seats[place] : nullptr) != CN_OK)
             ck_assert_uint_eq(room->seq, seq);
         check_turn(room);
     }
@@ -111,7 +112,7 @@ static void assert_same_room(const struct cn_room *a, const struct cn_room *b)
 
 static bool load(struct game *game, const char *bytes, size_t size)
 {
-    *game = (struct game){0};
+    *game = (struct game){};
     return cn_room_load(&game->room, &game->log, bytes, size);
 }
 
@@ -145,9 +146,9 @@ START_TEST(every_kind_of_event_packs_again_to_the_same_bytes)
         play_randomly(&game, WISHES);
         cn_referee_close(&game.referee);
 
-        struct cn_buffer again = {0};
+        struct cn_buffer again = {};
         struct cn_event_space space;
-        for (struct cn_position position = {0}; position.seq < game.log.seq;) {
+        for (struct cn_position position = {}; position.seq < game.log.seq;) {
             struct cn_event event;
             cn_log_read(&game.log, &position, &event, &space);
             cn_event_pack(&again, &event);
@@ -165,7 +166,7 @@ START_TEST(a_rewound_room_is_as_it_was_and_plays_on)
 {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         struct game game;
-        struct cn_mirror mirror = {0};
+        struct cn_mirror mirror = {};
         begin_random_game(&game, seed);
         for (int round = 0; round < 5; round++) {
             play_randomly(&game, dice_below(&game.dice, 30));
@@ -185,7 +186,7 @@ START_TEST(rewinding_to_the_start_leaves_an_empty_room)
     struct game game;
     begin_random_game(&game, 1);
     play_randomly(&game, WISHES);
-    cn_room_rewind(&game.room, &game.log, &(struct cn_mirror){0});
+    cn_room_rewind(&game.room, &game.log, &(struct cn_mirror){});
     ck_assert(game.room.seq == 0 && game.log.seq == 0 && !game.room.board);
 }
 
@@ -197,7 +198,7 @@ START_TEST(seeking_agrees_with_reading_on_even_after_a_truncation)
     for (int round = 0; round < 2; round++) {
         struct cn_event event = {.kind = CN_EVENT_CHAT, .chat = {"a", round ? "longer" : "b"}};
         while ((event.seq = log->seq + 1) < 3100) cn_log_append(&game.log, &event);
-        for (struct cn_position at = {0}; at.seq < log->seq; cn_log_skip(log, &at))
+        for (struct cn_position at = {}; at.seq < log->seq; cn_log_skip(log, &at))
             ck_assert_uint_eq(cn_log_seek(log, at.seq).offset, at.offset);
         cn_log_truncate(&game.log, cn_log_seek(log, 1024));
     }
@@ -209,7 +210,7 @@ START_TEST(a_log_cut_anywhere_loads_its_whole_events)
     struct game game, copy;
     begin_random_game(&game, 2);
     play_randomly(&game, 40);
-    struct cn_position next = {0};
+    struct cn_position next = {};
     for (size_t size = 0; size <= game.log.bytes.size; size++) {
         if (size > next.offset) cn_log_skip(&game.log, &next);
         ck_assert(load(&copy, game.log.bytes.data, size));
@@ -244,8 +245,8 @@ START_TEST(an_event_that_cannot_follow_changes_nothing)
     struct cn_charter charter = {"r", .rules = cn_default_rules};
     charter.rules.seats = 3;
     begin_game(&game, &charter);
-    for (int i = 0; i < 3; i++) cn_referee_seat(&game.referee, NULL, &(struct cn_holder){0});
-    cn_referee_insert(&game.referee, 1, &(struct cn_move){0}, &(struct cn_placement){0});
+    for (int i = 0; i < 3; i++) cn_referee_seat(&game.referee, nullptr, &(struct cn_holder){});
+    cn_referee_insert(&game.referee, 1, &(struct cn_move){}, &(struct cn_placement){});
     cn_referee_resign(&game.referee, 3);
 
     struct cn_event event = impossible[_i];
@@ -268,7 +269,7 @@ START_TEST(a_stored_room_name_that_would_need_escaping_is_damage)
 
 START_TEST(numbers_survive_packing_at_every_width)
 {
-    struct cn_buffer out = {0};
+    struct cn_buffer out = {};
     for (int bits = 0; bits < 64; bits++) {
         cn_pack(&out, UINT64_MAX >> bits);
         cn_pack_signed(&out, INT64_MAX >> bits);

@@ -46,7 +46,7 @@ START_TEST(a_long_quotation_is_cut_between_characters)
 
 START_TEST(room_names_have_a_small_alphabet)
 {
-    char name[CN_ROOM_NAME_MAX + 2] = {0};
+    char name[CN_ROOM_NAME_MAX + 2] = {};
     memset(name, 'a', CN_ROOM_NAME_MAX + 1);
     ck_assert(!cn_is_room_name(name) && cn_is_room_name(name + 1));
     ck_assert(cn_is_room_name("a-b_c.9"));

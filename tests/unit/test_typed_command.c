@@ -7,7 +7,7 @@
 static struct cn_buffer text, output;
 static struct cn_screen screen = {.out = &output};
 
-static void free_buffers(void)
+static void free_buffers()
 {
     cn_buffer_finish(&text);
     cn_buffer_finish(&output);
@@ -21,7 +21,7 @@ static struct cn_span span_of(const char *keys)
 static struct cn_command read_command(const char *keys)
 {
     struct cn_command command;
-    struct cn_refusal refusal = {0};
+    struct cn_refusal refusal = {};
     bool is_read = cn_command_read(cn_line_edit(span_of(keys), &text), "r", &command, &refusal);
     ck_assert_msg(is_read, "%s: %s", keys, refusal.message);
     return command;
@@ -89,7 +89,7 @@ START_TEST(a_command_makes_its_request)
     ck_assert_msg(cJSON_Compare(command.request, expected, true), "%s gave %s", requests[_i][0],
                   cJSON_PrintUnformatted(command.request));
     struct cn_request request;
-    ck_assert(cn_request_read(command.request, &request, &(struct cn_refusal){0}));
+    ck_assert(cn_request_read(command.request, &request, &(struct cn_refusal){}));
     cn_request_finish(&request);
     cJSON_Delete(expected);
 }
@@ -173,7 +173,7 @@ START_TEST(every_error_says_what_to_do_in_typed_terms)
 static const char *const slips[][2] = {
     {"hlep", "help"},  {"PLY", "play"},    {"jion r", "join"},   {"resing", "resign"},
     {"bord", "board"}, {"rem", "rematch"}, {"move 3", "insert"}, {"q", "quit"},
-    {"hello", "help"}, {"xyzzy", NULL},    {"{]", NULL},         {"\x1b[A", NULL},
+    {"hello", "help"}, {"xyzzy", nullptr}, {"{]", nullptr},      {"\x1b[A", nullptr},
 };
 
 START_TEST(a_misspelt_command_gets_the_nearest)
@@ -203,7 +203,7 @@ START_TEST(help_fits_one_screen)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, NULL, free_buffers);
+    tcase_add_checked_fixture(tests, nullptr, free_buffers);
     tcase_add_loop_test(tests, editing_keys_leave_what_was_meant, 0, CN_COUNT_OF(edits));
     tcase_add_loop_test(tests, a_command_makes_its_request, 0, CN_COUNT_OF(requests));
     tcase_add_test(tests, some_commands_concern_only_the_screen);

@@ -15,17 +15,17 @@ static struct cn_scene scene;
 static struct cn_buffer output;
 static struct cn_screen screen;
 
-static void set_up(void)
+static void set_up()
 {
     ck_assert(setlocale(LC_CTYPE, "C.UTF-8"));
     referee = (struct cn_referee){&room, &events, 1000};
-    view = (struct cn_view){0};
-    cursor = (struct cn_position){0};
+    view = (struct cn_view){};
+    cursor = (struct cn_position){};
     scene = (struct cn_scene){&room, referee.now_ms, .viewer = 1};
     screen = (struct cn_screen){.out = &output};
 }
 
-static void tear_down(void)
+static void tear_down()
 {
     cn_room_finish(&room);
     cn_log_finish(&events);
@@ -34,7 +34,7 @@ static void tear_down(void)
 
 static void seat(const char *name)
 {
-    ck_assert_int_eq(cn_referee_seat(&referee, name, &(struct cn_holder){0}), CN_OK);
+    ck_assert_int_eq(cn_referee_seat(&referee, name, &(struct cn_holder){}), CN_OK);
 }
 
 /* Rules left at 0 take their defaults. */
@@ -52,7 +52,7 @@ static void create(struct cn_rules rules)
 static void drop(int64_t col, uint32_t as_player)
 {
     struct cn_move move = {col, .as_player = as_player};
-    if (cn_referee_insert(&referee, room.turn ? room.turn : 1, &move, &(struct cn_placement){0}))
+    if (cn_referee_insert(&referee, room.turn ? room.turn : 1, &move, &(struct cn_placement){}))
         ck_abort_msg("the move was refused");
 }
 
@@ -62,7 +62,7 @@ static void play(const char *columns)
 }
 
 /* Measures with the C library, which is what terminals do, and the code under test does not. */
-static const char *check_layout(void)
+static const char *check_layout()
 {
     char *copy = cn_clone_text(cn_buffer_text(&output));
     for (char *rest = copy; *rest && !screen.has_color;) {
@@ -94,7 +94,7 @@ static const char *catch_up(bool is_past)
     return check_layout();
 }
 
-static const char *news(void)
+static const char *news()
 {
     return catch_up(false);
 }
@@ -121,7 +121,7 @@ static void expect(const char *text, const char *part)
 
 START_TEST(a_classic_game_from_start_to_win)
 {
-    create((struct cn_rules){.rows = 6, .cols = 7, .clock = {60000, 2000}});
+    create((struct cn_rules){.rows = 6, .cols = 7, .clock = {60'000, 2000}});
     ck_assert_str_eq(news(), "Waiting for 1 more player. Type \"bot\" to play the computer, or "
                              "\"leave\".\n"
                              "To invite a friend, have them connect and type: join r\n");
@@ -163,7 +163,7 @@ static const char *const wins[] = {"0011223", "0101010", "01122323353", "6554434
 
 START_TEST(a_winning_line_is_marked_in_each_direction)
 {
-    create((struct cn_rules){0});
+    create((struct cn_rules){});
     seat("bob");
     play(wins[_i]);
     ck_assert_uint_eq(count(news(), "[X]"), 3);
@@ -172,21 +172,21 @@ START_TEST(a_winning_line_is_marked_in_each_direction)
 
 START_TEST(far_columns_keep_readable_labels)
 {
-    create((struct cn_rules){0});
+    create((struct cn_rules){});
     seat("bob");
     drop(0, 0);
-    drop(-1000000000, 0);
+    drop(-1'000'000'000, 0);
     expect(news(), " 0 : .  .  .  .  .  .  .  .  . (O) .  .  .  .  .  .  .  .  . :\n"
                    "    09 08 07 06 05 04 03 02 01 00 99 98 97 96 95 94 93 92 91\n"
                    "                 ^-1000000005   ^-1000000000   ^-999999995\n"
                    "Pieces out of view: 1 to the right (play spans columns -1000000000 to 0).");
     expect(look((struct cn_spot){.has_col = true}), "1 to the left");
-    expect(look((struct cn_spot){0}), "^-1000000000");
+    expect(look((struct cn_spot){}), "^-1000000000");
 }
 
 START_TEST(the_window_moves_only_when_play_nears_its_edge)
 {
-    create((struct cn_rules){0});
+    create((struct cn_rules){});
     seat("bob");
     drop(7, 0);
     expect(news(), "\n    -9 -8 ");
@@ -215,7 +215,7 @@ static const uint32_t sides[] = {0, 1, 7, 13, 15, 16, 24, 26, 101, 1001, CN_SIDE
 
 static int64_t random_column(uint32_t cols)
 {
-    static const int64_t places[] = {0, -100, 1000, -1000000000, CN_WHOLE_MAX, -CN_WHOLE_MAX};
+    static const int64_t places[] = {0, -100, 1000, -1'000'000'000, CN_WHOLE_MAX, -CN_WHOLE_MAX};
     if (cols) return random() % 2 ? random() % cols : cols - 1;
     int64_t place = places[random() % CN_COUNT_OF(places)];
     return place + (place > 0 ? -1 : 1) * (random() % 3);
@@ -231,7 +231,7 @@ START_TEST(any_board_fits_the_screen_and_shows_the_last_move)
     for (int i = 0; i < 60; i++) {
         int64_t col = random_column(cols);
         uint32_t player = players[random() % (1 + i / 9)];
-        if (cn_board_peek(room.board, col, player, NULL) < 0) continue;
+        if (cn_board_peek(room.board, col, player, nullptr) < 0) continue;
         drop(col, player);
         const char *board = strstr(news(), "\n\n");
         *strstr(board, "\n(X) ann") = '\0';
@@ -250,7 +250,7 @@ START_TEST(a_hundred_players_can_be_told_apart)
     while (room.phase == CN_PHASE_WAITING) seat("一二三四五六七八九十一二三四五六七八九十");
     for (int i = 0; i < 98; i++) drop(i % 10, 0);
     news();
-    expect(look((struct cn_spot){0}), "(98)");
+    expect(look((struct cn_spot){}), "(98)");
     expect(output.data, "\n(X) ann (you) 168:00:00   (99) 一二三四五六七八... 168:00:00");
     expect(output.data, ": type \"who\"\n(99) ");
 
@@ -266,19 +266,19 @@ static const char *const units[] = {"x",       "Your turn. ",  "漢",      "é",
 static const char *repeat(struct cn_buffer *text, const char *unit, size_t characters)
 {
     text->size = 0;
-    for (size_t i = 0; i < characters / mbstowcs(NULL, unit, 0); i++)
+    for (size_t i = 0; i < characters / mbstowcs(nullptr, unit, 0); i++)
         cn_buffer_add_text(text, unit);
     return cn_buffer_text(text);
 }
 
 START_TEST(any_name_and_chat_stay_on_the_screen_and_marked)
 {
-    struct cn_buffer text = {0};
+    struct cn_buffer text = {};
     create((struct cn_rules){.clock = {CN_WEEK_MS}});
     seat(repeat(&text, units[_i], CN_NAME_CHARACTERS_MAX));
     play("0");
     news();
-    cn_referee_chat(&referee, 2, NULL, repeat(&text, units[_i], CN_CHAT_CHARACTERS_MAX));
+    cn_referee_chat(&referee, 2, nullptr, repeat(&text, units[_i], CN_CHAT_CHARACTERS_MAX));
     ck_assert_int_eq(*news(), '>');
     ck_assert_uint_eq(count(output.data, "\n>") + 1, count(output.data, "\n"));
     cn_buffer_finish(&text);
@@ -297,7 +297,7 @@ START_TEST(a_name_cannot_pass_for_a_sentence)
 
 START_TEST(offers_say_how_to_agree)
 {
-    create((struct cn_rules){0});
+    create((struct cn_rules){});
     seat("bob");
     play("01");
     news();
@@ -311,7 +311,7 @@ START_TEST(offers_say_how_to_agree)
 
 START_TEST(a_result_is_told_even_if_the_next_game_has_begun)
 {
-    create((struct cn_rules){0});
+    create((struct cn_rules){});
     seat("bob");
     news();
     play("1010102");
@@ -323,12 +323,12 @@ START_TEST(a_result_is_told_even_if_the_next_game_has_begun)
 
 START_TEST(colour_comes_only_on_request)
 {
-    create((struct cn_rules){0});
+    create((struct cn_rules){});
     seat("bob");
     play("01");
     for (const char *at = news(); *at; at++) ck_assert(*at == '\n' || (*at >= ' ' && *at <= '~'));
     screen.has_color = screen.wants_crlf = true;
-    expect(look((struct cn_spot){0}), " \x1b[1;31mX\x1b[0m (\x1b[1;33mO\x1b[0m) ");
+    expect(look((struct cn_spot){}), " \x1b[1;31mX\x1b[0m (\x1b[1;33mO\x1b[0m) ");
     ck_assert_uint_eq(count(output.data, "\r\n"), count(output.data, "\n"));
 }
 

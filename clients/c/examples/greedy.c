@@ -3,28 +3,26 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static int64_t choose(const struct cn_turn *turn, void *context)
+static int64_t choose(const struct cn_turn *turn, void *)
 {
-    (void)context;
     int64_t cols = (int64_t)cn_board_shape(turn->board)->cols;
     if (cols == 0) cols = 7 + (int64_t)cn_board_count(turn->board); /* Endless: stay near 0. */
 
     for (uint32_t i = 0; i < turn->player_count; i++)
         for (int64_t col = 0; col < cols; col++)
-            if (cn_board_peek(turn->board, col, turn->players[i], NULL) == CN_WIN) return col;
+            if (cn_board_peek(turn->board, col, turn->players[i], nullptr) == CN_WIN) return col;
 
     int64_t col = rand() % cols;
-    while (cn_board_peek(turn->board, col, turn->player, NULL) < 0) col = (col + 1) % cols;
+    while (cn_board_peek(turn->board, col, turn->player, nullptr) < 0) col = (col + 1) % cols;
     return col;
 }
 
-static void report(const struct cn_outcome *outcome, void *context)
+static void report(const struct cn_outcome *outcome, void *)
 {
-    (void)context;
     puts(outcome->verdict == CN_WON ? "won" : outcome->verdict == CN_LOST ? "lost" : "drawn");
 }
 
-int main(void)
+int main()
 {
     return cn_play(&(struct cn_bot){.on_turn = choose, .on_end = report});
 }

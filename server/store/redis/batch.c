@@ -7,12 +7,10 @@
 #include "protocol/json_write.h"
 #include "protocol/reply.h"
 
-enum {
-    FLAG_BYTES = 3,
-    DIGITS_MAX = 20,
-    TAIL_BYTES = 24, /* Of the log so far, which the stored one must end with. */
-    BYTES_KEPT = 1 << 20,
-};
+constexpr size_t FLAG_BYTES = 3;
+constexpr int DIGITS_MAX = 20;
+constexpr size_t TAIL_BYTES = 24; /* Of the log so far, which the stored one must end with. */
+constexpr size_t BYTES_KEPT = 1 << 20;
 
 /* In digits, which Lua can pass to Redis without converting them. */
 static void pack_digits(struct cn_buffer *out, int64_t number)
@@ -23,7 +21,7 @@ static void pack_digits(struct cn_buffer *out, int64_t number)
 
 static int64_t unpack_digits(struct cn_unpacker *in)
 {
-    return strtoll(cn_unpack_text(in, DIGITS_MAX), NULL, 10);
+    return strtoll(cn_unpack_text(in, DIGITS_MAX), nullptr, 10);
 }
 
 static void pack_span(struct cn_buffer *out, struct cn_span span)
@@ -155,6 +153,6 @@ int64_t redis_batch_settle(struct redis_batch *batch, const redisReply *reply)
         if (item->verb == STORE_FETCH && item->outcome == STORE_DONE)
             take_fetched(item, *fetched++);
     }
-    batch->items = NULL;
+    batch->items = nullptr;
     return redis_unpack_ms(reply->element[DUE_AT]);
 }

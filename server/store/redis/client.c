@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "core/base/memory.h"
-#include "server/store/redis/lua.h"
 
 #define RISK_FLAG "--redis-unsafe"
 
@@ -16,19 +15,12 @@ static const struct setting {
     {"maxmemory-policy", "noeviction"},
 };
 
-static const char *const scripts[SCRIPT_COUNT] = {
-    [SCRIPT_COMMIT] = LUA_COMMON LUA_COMMIT, [SCRIPT_HEARTBEAT] = LUA_COMMON LUA_HEARTBEAT,
-    [SCRIPT_IMPORT] = LUA_COMMON LUA_IMPORT, [SCRIPT_LEAVE] = LUA_COMMON LUA_LEAVE,
-    [SCRIPT_LIST] = LUA_COMMON LUA_LIST,     [SCRIPT_MATCH] = LUA_COMMON LUA_MATCH,
-    [SCRIPT_READ] = LUA_COMMON LUA_READ,
-};
-
 static void on_setting(void *data, const redisReply *reply)
 {
     if (!reply) return;
     struct redis_client *client = data;
     const struct setting *setting = &settings[client->settings_checked++];
-    const char *value = reply->elements == 2 ? reply->element[1]->str : NULL;
+    const char *value = reply->elements == 2 ? reply->element[1]->str : nullptr;
     if (value && strcmp(value, setting->safe_value) == 0) return;
 
     char reason[256];
@@ -65,24 +57,24 @@ void redis_client_open(struct redis_client *client)
     const char *hidden = "it hides its settings, which could lose acknowledged moves: accept the "
                          "risk with " RISK_FLAG;
     for (size_t i = 0; !client->accepts_risk && i < CN_COUNT_OF(settings); i++)
-        redis_link_say(client->link, (const char *[]){"CONFIG", "GET", settings[i].name, NULL},
+        redis_link_say(client->link, (const char *[]){"CONFIG", "GET", settings[i].name, nullptr},
                        (struct redis_handler){on_setting, client, hidden});
     for (size_t i = 0; i < SCRIPT_COUNT; i++)
-        redis_link_say(client->link, (const char *[]){"SCRIPT", "LOAD", scripts[i], NULL},
+        redis_link_say(client->link, (const char *[]){"SCRIPT", "LOAD", redis_scripts[i], nullptr},
                        (struct redis_handler){on_script_loaded, client, "it refused a script"});
 }
 
 void redis_client_close(struct redis_client *client)
 {
     struct redis_link *link = client->link;
-    client->link = NULL;
+    client->link = nullptr;
     client->settings_checked = client->scripts_loaded = 0;
     redis_link_close(link);
 }
 
 struct redis_command redis_client_call(const struct redis_client *client, enum redis_script script)
 {
-    struct redis_command command = {0};
+    struct redis_command command = {};
     redis_command_add_text(&command, "EVALSHA");
     redis_command_add_text(&command, client->digests[script]);
     redis_command_add_text(&command, "0"); /* The scripts name their own keys. */

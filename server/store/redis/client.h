@@ -2,19 +2,9 @@
 #ifndef SERVER_STORE_REDIS_CLIENT_H
 #define SERVER_STORE_REDIS_CLIENT_H
 #include "server/store/redis/link.h"
+#include "server/store/redis/scripts.h"
 
-enum redis_script {
-    SCRIPT_COMMIT,
-    SCRIPT_HEARTBEAT,
-    SCRIPT_IMPORT,
-    SCRIPT_LEAVE,
-    SCRIPT_LIST,
-    SCRIPT_MATCH,
-    SCRIPT_READ,
-    SCRIPT_COUNT,
-};
-
-enum { SCRIPT_DIGEST_LENGTH = 40 };
+constexpr int SCRIPT_DIGEST_LENGTH = 40;
 
 /* The owner fills in the first five fields, and zeroes the rest. */
 struct redis_client {
@@ -24,7 +14,7 @@ struct redis_client {
     void (*ready)(struct redis_client *client);
     void (*lost)(struct redis_client *client, const char *reason); /* It must then be closed. */
 
-    struct redis_link *link; /* NULL while it is closed. */
+    struct redis_link *link; /* nullptr while it is closed. */
     size_t settings_checked, scripts_loaded;
     char digests[SCRIPT_COUNT][SCRIPT_DIGEST_LENGTH + 1];
 };

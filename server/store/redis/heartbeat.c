@@ -43,7 +43,7 @@ static void take_lapse(struct redis_node *node, bool went_back)
 static void take_roster(struct redis_node *node, redisReply *const *fields)
 {
     uint64_t number = (uint64_t)fields[NUMBER]->integer, newest = (uint64_t)fields[NEWEST]->integer;
-    struct cn_buffer running = {0};
+    struct cn_buffer running = {};
     for (size_t i = 0; i < fields[RUNNING]->elements; i++)
         cn_buffer_add(&running, &(uint64_t){(uint64_t)fields[RUNNING]->element[i]->integer},
                       sizeof(uint64_t));
@@ -106,5 +106,5 @@ void node_beat(struct redis_node *node)
     struct redis_command command = node_call(node, SCRIPT_HEARTBEAT);
     redis_command_add_number(&command, (int64_t)node->acknowledged);
     redis_command_add_number(&command, node->paused_until_ms);
-    redis_link_send(node->client.link, &command, (struct redis_handler){on_beat, node, NULL});
+    redis_link_send(node->client.link, &command, (struct redis_handler){on_beat, node, nullptr});
 }

@@ -10,10 +10,8 @@
 #include "server/store/redis/batch.h"
 #include "server/store/redis/client.h"
 
-enum {
-    UNANSWERED_BYTES_MAX = 1 << 20, /* Rooms that are sent together share a sync. */
-    PATIENCE_MS = 30 * 1000,
-};
+constexpr size_t UNANSWERED_BYTES_MAX = 1 << 20; /* Rooms that are sent together share a sync. */
+constexpr int PATIENCE_MS = 30 * 1000;
 
 /* The first four are lua/import.lua's answers. */
 enum import_outcome { IMPORTED, ALREADY_THERE, NAME_TAKEN, DIFFERS, DAMAGED, EXPIRED, OUTCOMES };
@@ -74,7 +72,7 @@ static void on_answer(void *data, const redisReply *reply)
 static void send_room(struct import *import, const struct cn_room *room, struct cn_span log,
                       int64_t keep_ms)
 {
-    struct cn_buffer entry = {0};
+    struct cn_buffer entry = {};
     redis_pack_entry(&entry, room);
     struct redis_command command = redis_client_call(&import->client, SCRIPT_IMPORT);
     redis_command_add_text(&command, room->charter.name);
@@ -87,7 +85,8 @@ static void send_room(struct import *import, const struct cn_room *room, struct 
     struct sent_room *sent = CN_NEW(struct sent_room, import, .size = command.words.size);
     memcpy(sent->name, room->charter.name, sizeof sent->name);
     import->unanswered_bytes += sent->size;
-    redis_link_send(import->client.link, &command, (struct redis_handler){on_answer, sent, NULL});
+    redis_link_send(import->client.link, &command,
+                    (struct redis_handler){on_answer, sent, nullptr});
     await_redis(import, UNANSWERED_BYTES_MAX);
 }
 
@@ -95,14 +94,14 @@ static void send_room(struct import *import, const struct cn_room *room, struct 
 static int64_t time_to_keep_ms(const struct import *import, const struct archived_room *archived)
 {
     if (import->keep_ms == CN_NEVER || archived->closed_at_ms == CN_NEVER) return CN_NEVER;
-    return import->keep_ms - ((int64_t)time(NULL) * 1000 - archived->closed_at_ms);
+    return import->keep_ms - ((int64_t)time(nullptr) * 1000 - archived->closed_at_ms);
 }
 
 static void visit(void *visitor, const struct archived_room *archived)
 {
     struct import *import = visitor;
-    struct cn_room room = {0};
-    struct cn_log log = {0};
+    struct cn_room room = {};
+    struct cn_log log = {};
     int64_t keep_ms = time_to_keep_ms(import, archived);
     if (keep_ms <= 0) {
         import->counts[EXPIRED]++;
@@ -139,7 +138,7 @@ bool redis_import(const char *path, const char *url, bool accepts_risk, int64_t 
 
     archive_close(archive);
     redis_client_close(&import.client);
-    uv_close((uv_handle_t *)&import.patience, NULL);
+    uv_close((uv_handle_t *)&import.patience, nullptr);
     uv_run(&import.loop, UV_RUN_DEFAULT);
     uv_loop_close(&import.loop);
     redis_url_finish(&import.client.url);

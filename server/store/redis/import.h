@@ -1,7 +1,6 @@
 /* --import: copies a single server's games into Redis. */
 #ifndef SERVER_STORE_REDIS_IMPORT_H
 #define SERVER_STORE_REDIS_IMPORT_H
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Copies every room in the SQLite file at `path`, live or closed, that Redis lacks, and prints a

@@ -6,7 +6,8 @@
 #include "core/base/memory.h"
 #include "protocol/json_write.h"
 
-enum { READ_BYTES = 64 << 10, OUTPUT_BYTES_KEPT = 1 << 20 };
+constexpr size_t READ_BYTES = 64 << 10;
+constexpr size_t OUTPUT_BYTES_KEPT = 1 << 20;
 
 enum link_state {
     LINK_RESOLVING,
@@ -110,7 +111,7 @@ void redis_link_send(struct redis_link *link, struct redis_command *command,
 void redis_link_say(struct redis_link *link, const char *const words[],
                     struct redis_handler handler)
 {
-    struct redis_command command = {0};
+    struct redis_command command = {};
     while (*words) redis_command_add_text(&command, *words++);
     redis_link_send(link, &command, handler);
 }
@@ -127,9 +128,9 @@ static void answer_first(struct redis_link *link, const redisReply *reply)
 static void take_error(struct redis_link *link, const char *error)
 {
     const struct awaited *first = STAILQ_FIRST(&link->awaited);
-    const char *refusal = first ? first->handler.refusal : NULL;
+    const char *refusal = first ? first->handler.refusal : nullptr;
     const char *password = link->url->password;
-    struct cn_buffer reason = {0};
+    struct cn_buffer reason = {};
     cn_buffer_add_text(&reason, refusal ? refusal : "it refused a command");
     /* Some errors quote the command. */
     if (!*password || !(strstr(error, password) || strstr(error, "with args")))
@@ -140,7 +141,7 @@ static void take_error(struct redis_link *link, const char *error)
 
 static void take_reply(struct redis_link *link, const redisReply *reply)
 {
-    enum { MESSAGE_PARTS = 3 }; /* "message", the channel, and what was published. */
+    constexpr int MESSAGE_PARTS = 3; /* "message", the channel, and what was published. */
     if (reply->type == REDIS_REPLY_ERROR)
         take_error(link, reply->str);
     else if (!STAILQ_EMPTY(&link->awaited))
@@ -151,9 +152,8 @@ static void take_reply(struct redis_link *link, const redisReply *reply)
         fail(link, "it sent a reply to no command");
 }
 
-static void lend_input(uv_handle_t *socket, size_t suggested_size, uv_buf_t *buffer)
+static void lend_input(uv_handle_t *socket, size_t, uv_buf_t *buffer)
 {
-    (void)suggested_size;
     *buffer = uv_buf_init(((struct redis_link *)socket->data)->input, READ_BYTES);
 }
 
@@ -238,13 +238,13 @@ static void log_in(struct redis_link *link)
     const struct redis_url *url = link->url;
     struct redis_handler auth = {.refusal = "it refused the password"};
     if (*url->user)
-        redis_link_say(link, (const char *[]){"AUTH", url->user, url->password, NULL}, auth);
+        redis_link_say(link, (const char *[]){"AUTH", url->user, url->password, nullptr}, auth);
     else if (*url->password)
-        redis_link_say(link, (const char *[]){"AUTH", url->password, NULL}, auth);
-    redis_link_say(link, (const char *[]){"PING", NULL},
+        redis_link_say(link, (const char *[]){"AUTH", url->password, nullptr}, auth);
+    redis_link_say(link, (const char *[]){"PING", nullptr},
                    (struct redis_handler){.refusal = "it will not serve"});
     if (strcmp(url->database, "0") != 0)
-        redis_link_say(link, (const char *[]){"SELECT", url->database, NULL},
+        redis_link_say(link, (const char *[]){"SELECT", url->database, nullptr},
                        (struct redis_handler){.refusal = "it refused the database number"});
 }
 
@@ -269,8 +269,8 @@ void redis_link_abandon_replies(struct redis_link *link)
 {
     struct awaited *awaited;
     STAILQ_FOREACH (awaited, &link->awaited, next) {
-        if (awaited->handler.done) awaited->handler.done(awaited->handler.data, NULL);
-        awaited->handler.done = NULL;
+        if (awaited->handler.done) awaited->handler.done(awaited->handler.data, nullptr);
+        awaited->handler.done = nullptr;
     }
 }
 
@@ -278,7 +278,7 @@ void redis_link_close(struct redis_link *link)
 {
     if (!link) return;
     link->is_closed = true;
-    while (!STAILQ_EMPTY(&link->awaited)) answer_first(link, NULL);
+    while (!STAILQ_EMPTY(&link->awaited)) answer_first(link, nullptr);
     if (link->state == LINK_RESOLVING)
         uv_cancel((uv_req_t *)&link->lookup);
     else if (link->state != LINK_REDIALLING)

@@ -25,10 +25,11 @@ static void ask(struct redis_node *node, struct redis_command *command, struct q
 {
     struct question *kept = cn_clone(&question, sizeof question);
     if (node->has_lease) {
-        redis_link_send(node->client.link, command, (struct redis_handler){on_answer, kept, NULL});
+        redis_link_send(node->client.link, command,
+                        (struct redis_handler){on_answer, kept, nullptr});
     } else {
         cn_buffer_finish(&command->words);
-        on_answer(kept, NULL);
+        on_answer(kept, nullptr);
     }
 }
 

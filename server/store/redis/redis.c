@@ -7,13 +7,11 @@
 #include "server/base/log.h"
 #include "server/store/redis/node.h"
 
-enum {
-    TICK_MS = 500,
-    /* Ticks rather than time, so that a node that was itself stopped does not blame Redis. */
-    SILENT_TICKS_MAX = 6,
-    RETRY_MS = 100,
-    LEAVE_MS_MAX = 1000,
-};
+constexpr int TICK_MS = 500;
+/* Ticks rather than time, so that a node that was itself stopped does not blame Redis. */
+constexpr int SILENT_TICKS_MAX = 6;
+constexpr int RETRY_MS = 100;
+constexpr int LEAVE_MS_MAX = 1000;
 
 static void connect_to_redis(struct redis_node *node);
 
@@ -85,7 +83,7 @@ static void send_batch(struct redis_node *node)
     redis_command_add_number(&command, redis_pack_ms(node->keep_ms));
     redis_batch_add_to(&node->batch, &command);
     redis_link_send(node->client.link, &command,
-                    (struct redis_handler){on_batch_answered, node, NULL});
+                    (struct redis_handler){on_batch_answered, node, nullptr});
 }
 
 static void commit(struct store *store, struct store_item *items, size_t count)
@@ -102,7 +100,7 @@ void node_void_batch(struct redis_node *node)
 {
     node->void_replies += node->is_batch_sent;
     node->is_batch_sent = false;
-    node->batch.items = NULL;
+    node->batch.items = nullptr;
     node->acknowledged = 0;
     node->early_news.size = 0;
 }
@@ -130,7 +128,7 @@ static void on_published(void *owner, struct cn_span message)
     }
     size_t header_size = CN_MIN(strlen(message.data) + 1, message.size);
     struct cn_span appends = {message.data + header_size, message.size - header_size};
-    if (node->batch.items && strtoull(message.data, NULL, 10) == node->batch_number)
+    if (node->batch.items && strtoull(message.data, nullptr, 10) == node->batch_number)
         cn_buffer_add(&node->early_news, appends.data, appends.size);
     else
         redis_tell_appends(&node->store, appends);
@@ -141,7 +139,7 @@ static void disconnect(struct redis_node *node)
     node->has_lease = node->is_subscribed = false;
     node->early_news.size = 0;
     redis_link_close(node->subscriber);
-    node->subscriber = NULL;
+    node->subscriber = nullptr;
     redis_client_close(&node->client);
 }
 
@@ -200,7 +198,7 @@ static void on_client_lost(struct redis_client *client, const char *reason)
 static void on_subscribed(void *data, const redisReply *reply)
 {
     struct redis_node *node = data;
-    node->is_subscribed = reply != NULL;
+    node->is_subscribed = reply != nullptr;
     node_beat(node);
 }
 
@@ -209,7 +207,7 @@ static void on_client_ready(struct redis_client *client)
     static const struct redis_link_listener listener = {on_lost, on_published};
     struct redis_node *node = CN_CONTAINER_OF(client, struct redis_node, client);
     node->subscriber = redis_link_open(client->loop, &client->url, &listener, node);
-    redis_link_say(node->subscriber, (const char *[]){"SUBSCRIBE", node->channel, NULL},
+    redis_link_say(node->subscriber, (const char *[]){"SUBSCRIBE", node->channel, nullptr},
                    (struct redis_handler){on_subscribed, node, "it refused a subscription"});
 }
 
@@ -259,7 +257,7 @@ static void close_store(struct store *store)
     node->has_lease = false;
     redis_link_abandon_replies(node->client.link);
     struct redis_command command = node_call(node, SCRIPT_LEAVE);
-    redis_link_send(node->client.link, &command, (struct redis_handler){on_left, node, NULL});
+    redis_link_send(node->client.link, &command, (struct redis_handler){on_left, node, nullptr});
     uv_timer_stop(&node->ticker);
     uv_timer_start(&node->alarm, on_leave_overdue, LEAVE_MS_MAX, 0);
 }

@@ -2,7 +2,6 @@
 
 #include <regex.h>
 #include <sodium.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -24,7 +23,8 @@ static bool decode_percents(char *text)
 {
     for (; (text = strchr(text, '%')); text++) {
         unsigned char byte = 0;
-        if (sodium_hex2bin(&byte, 1, text + 1, 2, NULL, NULL, NULL) != 0 || !byte) return false;
+        if (sodium_hex2bin(&byte, 1, text + 1, 2, nullptr, nullptr, nullptr) != 0 || !byte)
+            return false;
         *text = (char)byte;
         memmove(text + 1, text + 3, strlen(text + 3) + 1);
     }
@@ -42,7 +42,7 @@ static bool split(const char *text, regmatch_t groups[GROUP_COUNT])
 
 const char *redis_url_parse(struct redis_url *url, const char *text)
 {
-    *url = (struct redis_url){0};
+    *url = (struct redis_url){};
     regmatch_t groups[GROUP_COUNT];
     if (strncasecmp(text, "rediss:", strlen("rediss:")) == 0)
         return "TLS to Redis is not supported: use a private network, or a tunnel such as stunnel";
@@ -54,12 +54,12 @@ const char *redis_url_parse(struct redis_url *url, const char *text)
     url->host = copy_group(text, groups[groups[IPV6].rm_so < 0 ? HOST : IPV6], "");
     url->port = copy_group(text, groups[PORT], "6379");
     url->database = copy_group(text, groups[DATABASE], "0");
-    struct cn_buffer shown = {0};
+    struct cn_buffer shown = {};
     cn_buffer_printf(&shown, "%.*s:%s", (int)(groups[HOST].rm_eo - groups[HOST].rm_so),
                      text + groups[HOST].rm_so, url->port);
     url->shown = cn_buffer_text(&shown);
 
-    long port = strtol(url->port, NULL, 10);
+    long port = strtol(url->port, nullptr, 10);
     if (port < 1 || port > UINT16_MAX) return "the URL's port must be from 1 to 65535";
     if (!decode_percents(url->user) || !decode_percents(url->password))
         return "a % in the URL's user or password must be written %25";
@@ -68,7 +68,7 @@ const char *redis_url_parse(struct redis_url *url, const char *text)
         free(url->password);
         url->password = cn_clone_text(from_environment);
     }
-    return NULL;
+    return nullptr;
 }
 
 void redis_url_finish(struct redis_url *url)

@@ -8,7 +8,7 @@
 static long number_after(const char *line, const char *key)
 {
     const char *found = strstr(line, key);
-    return found ? strtol(found + strlen(key), NULL, 10) : 0;
+    return found ? strtol(found + strlen(key), nullptr, 10) : 0;
 }
 
 int main(int argc, char **argv)
@@ -17,7 +17,7 @@ int main(int argc, char **argv)
     if (argc != 2 || !port || !room) return EXIT_FAILURE;
     struct sockaddr_in address = {
         .sin_family = AF_INET,
-        .sin_port = htons((uint16_t)strtoul(port, NULL, 10)),
+        .sin_port = htons((uint16_t)strtoul(port, nullptr, 10)),
         .sin_addr.s_addr = htonl(INADDR_LOOPBACK),
     };
     int server = socket(AF_INET, SOCK_STREAM, 0);
@@ -26,7 +26,7 @@ int main(int argc, char **argv)
     dprintf(server, "{\"type\":\"join\",\"room\":\"%s\"}\n", room);
 
     FILE *input = fdopen(server, "r");
-    long games = strtol(argv[1], NULL, 10), me = -1;
+    long games = strtol(argv[1], nullptr, 10), me = -1;
     for (char line[1024]; fgets(line, sizeof line, input);) {
         if (me < 0 && strstr(line, "\"token\"")) me = number_after(line, "\"player\":");
         if (number_after(line, "\"next\":") == me) {

@@ -8,7 +8,9 @@
 
 #include "core/connectn.h"
 
-enum { KEY_BITS = 64, SEEN_BITS = 23, SEEN_SLOTS = 1 << SEEN_BITS };
+constexpr int KEY_BITS = 64;
+constexpr int SEEN_BITS = 23;
+constexpr int SEEN_SLOTS = 1 << SEEN_BITS;
 
 struct position {
     uint64_t key; /* 0 in a free slot. */
@@ -73,13 +75,13 @@ int main(int argc, char **argv)
 {
     if (argc != 5) errx(2, "usage: enumerate ROWS COLS N PLIES");
     struct cn_shape shape = {
-        .rows = (uint32_t)strtoul(argv[1], NULL, 10),
-        .cols = strtoull(argv[2], NULL, 10),
-        .n = (uint32_t)strtoul(argv[3], NULL, 10),
+        .rows = (uint32_t)strtoul(argv[1], nullptr, 10),
+        .cols = strtoull(argv[2], nullptr, 10),
+        .n = (uint32_t)strtoul(argv[3], nullptr, 10),
         .diagonals = true,
     };
     static struct search search;
-    search.plies = (uint32_t)strtoul(argv[4], NULL, 10);
+    search.plies = (uint32_t)strtoul(argv[4], nullptr, 10);
     if (!shape.rows || !shape.cols || shape.rows + 1ULL > KEY_BITS / shape.cols ||
         search.plies > shape.rows * shape.cols)
         errx(2, "(ROWS+1)*COLS must be at most %d, and PLIES at most ROWS*COLS", KEY_BITS);

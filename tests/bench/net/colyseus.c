@@ -9,7 +9,8 @@
 #define JOIN_ROOM "\012"
 #define ROOM_DATA "\015"
 
-/* Posts on one kept-alive connection, and waits. Returns the reply's JSON, or NULL on failure. */
+/* Posts on one kept-alive connection, and waits. Returns the reply's JSON, or nullptr on failure.
+ */
 static cJSON *post(struct cn_member *member, const char *path, const char *body)
 {
     static int fd = -1;
@@ -32,7 +33,7 @@ static cJSON *post(struct cn_member *member, const char *path, const char *body)
         if (json) return json;
     }
     cn_member_puzzled(member, "matchmaking failed", reply);
-    return NULL;
+    return nullptr;
 }
 
 static const char *text_at(const cJSON *object, const char *key)
@@ -62,9 +63,8 @@ static void greet(struct cn_member *member)
     cn_websocket_upgrade(member, path);
 }
 
-static void move(struct cn_member *member, uint32_t ply, int col)
+static void move(struct cn_member *member, uint32_t, int col)
 {
-    (void)ply;
     char message[] = ROOM_DATA "\246insert\201\243col";
     message[sizeof message - 1] = (char)col; /* A small integer is one byte. */
     cn_websocket_send(member, CN_WEBSOCKET_BINARY, (struct cn_span){message, sizeof message});

@@ -8,7 +8,8 @@
 #include "core/base/memory.h"
 #include "tests/bench/net/peers.h"
 
-enum { PIDS_MAX = 16, BURST_MAX = 10000 };
+constexpr int PIDS_MAX = 16;
+constexpr int BURST_MAX = 10'000;
 enum { OPTION_DIALECT = 256, OPTION_PID, OPTION_BURST, OPTION_IDLE };
 
 struct options {
@@ -25,7 +26,7 @@ static const struct cn_dialect *find_dialect(const char *name)
 {
     static const struct cn_dialect *const dialects[] = {
         &cn_tcp_dialect, &cn_websocket_dialect, &redis_dialect,       &durable_redis_dialect,
-        &nats_dialect,   &colyseus_dialect,     &boardgameio_dialect, NULL,
+        &nats_dialect,   &colyseus_dialect,     &boardgameio_dialect, nullptr,
     };
     const struct cn_dialect *const *dialect = dialects;
     while (*dialect && strcmp((*dialect)->name, name) != 0) dialect++;
@@ -63,13 +64,14 @@ static struct options parse_options(int argc, char **argv)
         {"pid", OPTION_PID, "PID", .doc = "A process whose CPU time to read; may be repeated"},
         {"burst", OPTION_BURST, "N", .doc = "Moves in a turn, in open rooms if more than 1"},
         {"idle", OPTION_IDLE, .doc = "Weigh the first process, empty and with everyone seated"},
-        {0},
+        {},
     };
-    static const struct argp_child children[] = {{.argp = &cn_plan_argp}, {0}};
+    static const struct argp_child children[] = {{.argp = &cn_plan_argp}, {}};
     static const struct argp argp = {.options = flags, .parser = take_option, .children = children};
-    struct options options = {0};
+    struct options options = {};
     argp_err_exit_status = CN_EXIT_USAGE;
-    if (argp_parse(&argp, argc, argv, 0, NULL, &options) != 0) errx(CN_EXIT_USAGE, "too many pids");
+    if (argp_parse(&argp, argc, argv, 0, nullptr, &options) != 0)
+        errx(CN_EXIT_USAGE, "too many pids");
     return options;
 }
 
@@ -97,14 +99,14 @@ static double resident_bytes(pid_t pid)
 
 static cJSON *measure_play(struct cn_load *load, const struct options *options)
 {
-    if (!cn_load_seat(load) || !cn_load_warm_up(load, options->plan.warmup_s)) return NULL;
+    if (!cn_load_seat(load) || !cn_load_warm_up(load, options->plan.warmup_s)) return nullptr;
 
     double cpu_s[PIDS_MAX];
     for (size_t i = 0; i < options->pid_count; i++) cpu_s[i] = cpu_seconds(options->pids[i]);
-    if (!cn_load_measure(load, options->plan.seconds)) return NULL;
+    if (!cn_load_measure(load, options->plan.seconds)) return nullptr;
     for (size_t i = 0; i < options->pid_count; i++)
         cpu_s[i] = cpu_seconds(options->pids[i]) - cpu_s[i];
-    if (!cn_load_drain(load)) return NULL;
+    if (!cn_load_drain(load)) return nullptr;
 
     cJSON *report = cn_report_json(load);
     cJSON_AddItemToObject(report, "cpu_s", cJSON_CreateDoubleArray(cpu_s, (int)options->pid_count));
@@ -114,11 +116,11 @@ static cJSON *measure_play(struct cn_load *load, const struct options *options)
 static cJSON *measure_idle(struct cn_load *load, const struct options *options)
 {
     double empty_bytes = resident_bytes(options->pids[0]);
-    if (!cn_load_seat(load) || !cn_load_run_for(load, options->plan.seconds)) return NULL;
+    if (!cn_load_seat(load) || !cn_load_run_for(load, options->plan.seconds)) return nullptr;
     double seated_bytes = resident_bytes(options->pids[0]);
 
     /* A move in each room proves that everyone was really seated. */
-    if (!cn_load_warm_up(load, 0) || !cn_load_drain(load)) return NULL;
+    if (!cn_load_warm_up(load, 0) || !cn_load_drain(load)) return nullptr;
 
     cJSON *report = cn_must(cJSON_CreateObject());
     cJSON_AddNumberToObject(report, "empty_bytes", empty_bytes);

@@ -13,7 +13,8 @@
 #define JOIN "{\"type\":\"join\",\"room\":\"r"
 #define INSERT "{\"type\":\"insert\",\"col\":"
 
-enum { ROOMS_MAX = 20000, BACKLOG = 4096 };
+constexpr int ROOMS_MAX = 20'000;
+constexpr int BACKLOG = 4096;
 
 struct connection {
     uv_tcp_t tcp;
@@ -38,7 +39,7 @@ static char input[1 << 16];
 static void queue_message(struct connection *connection)
 {
     if (connection->out.size == 0) {
-        connection->next_dirty = NULL;
+        connection->next_dirty = nullptr;
         *dirty_end = connection;
         dirty_end = &connection->next_dirty;
     }
@@ -51,9 +52,8 @@ static void broadcast_message(const struct room *room)
         queue_message(member);
 }
 
-static void on_written(uv_write_t *request, int status)
+static void on_written(uv_write_t *request, int)
 {
-    (void)status;
     free(request);
 }
 
@@ -74,9 +74,8 @@ static void write_out(struct connection *connection)
 }
 
 /* One write to a connection in each turn of the loop. */
-static void flush(uv_check_t *check)
+static void flush(uv_check_t *)
 {
-    (void)check;
     for (; dirty; dirty = dirty->next_dirty) write_out(dirty);
     dirty_end = &dirty;
 }
@@ -95,7 +94,7 @@ static void relay(const struct connection *connection, const char *line)
 static void seat(struct connection *connection, const char *line)
 {
     if (strncmp(line, JOIN, strlen(JOIN)) != 0) return;
-    unsigned long number = strtoul(line + strlen(JOIN), NULL, 10);
+    unsigned long number = strtoul(line + strlen(JOIN), nullptr, 10);
     if (number >= ROOMS_MAX) return;
 
     struct room *room = connection->room = &rooms[number];
@@ -114,9 +113,8 @@ static void seat(struct connection *connection, const char *line)
     }
 }
 
-static void on_alloc(uv_handle_t *handle, size_t suggested, uv_buf_t *space)
+static void on_alloc(uv_handle_t *handle, size_t, uv_buf_t *space)
 {
-    (void)suggested;
     const struct connection *connection = handle->data;
     memcpy(input, connection->partial, connection->partial_size);
     *space = uv_buf_init(input + connection->partial_size, sizeof input - connection->partial_size);
@@ -136,7 +134,7 @@ static void on_read(uv_stream_t *stream, ssize_t bytes, const uv_buf_t *space)
     }
     connection->partial_size = (size_t)(end - line);
     if (bytes < 0 || connection->partial_size > sizeof connection->partial)
-        uv_close((uv_handle_t *)stream, NULL);
+        uv_close((uv_handle_t *)stream, nullptr);
     else
         memcpy(connection->partial, line, connection->partial_size);
 }
@@ -158,7 +156,7 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
 
     struct sockaddr_in address;
-    uv_ip4_addr("127.0.0.1", (int)strtol(argv[1], NULL, 10), &address);
+    uv_ip4_addr("127.0.0.1", (int)strtol(argv[1], nullptr, 10), &address);
     uv_tcp_t listener;
     uv_tcp_init(uv_default_loop(), &listener);
     if (uv_tcp_bind(&listener, (struct sockaddr *)&address, 0) != 0 ||

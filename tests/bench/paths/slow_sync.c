@@ -5,7 +5,7 @@
 
 static int slowly(long call, int fd)
 {
-    nanosleep(&(struct timespec){.tv_nsec = 10L * 1000 * 1000}, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = 10L * 1000 * 1000}, nullptr);
     return (int)syscall(call, fd);
 }
 

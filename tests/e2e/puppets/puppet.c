@@ -16,9 +16,8 @@ static void print_moves(const struct cn_board *board)
     fflush(stdout);
 }
 
-static int64_t choose(const struct cn_turn *turn, void *context)
+static int64_t choose(const struct cn_turn *turn, void *)
 {
-    (void)context;
     printf("{\"type\":\"turn\",\"players\":[");
     for (uint32_t i = 0; i < turn->player_count; i++)
         printf("%s%" PRIu32, i ? "," : "", turn->players[i]);
@@ -28,12 +27,11 @@ static int64_t choose(const struct cn_turn *turn, void *context)
 
     char order[32];
     if (!fgets(order, sizeof order, stdin) || order[0] == 'r') return CN_RESIGN;
-    return strtoll(order, NULL, 10);
+    return strtoll(order, nullptr, 10);
 }
 
-static void report(const struct cn_outcome *outcome, void *context)
+static void report(const struct cn_outcome *outcome, void *)
 {
-    (void)context;
     static const char *const verdicts[] = {"lost", "drawn", "won"};
     printf("{\"type\":\"%s\",\"reason\":\"%s\",\"winner\":%" PRIu32 ",",
            verdicts[outcome->verdict - CN_LOST], outcome->reason, outcome->winner);
@@ -46,9 +44,9 @@ int main(int argc, char **argv)
     return cn_play(&(struct cn_bot){
         .on_turn = choose,
         .on_end = report,
-        .games = (uint32_t)strtoul(argv[1], NULL, 10),
+        .games = (uint32_t)strtoul(argv[1], nullptr, 10),
         .rules = argv[2],
-        .silence_ms = (uint32_t)strtoul(argv[3], NULL, 10),
-        .patience_ms = (uint32_t)strtoul(argv[4], NULL, 10),
+        .silence_ms = (uint32_t)strtoul(argv[3], nullptr, 10),
+        .patience_ms = (uint32_t)strtoul(argv[4], nullptr, 10),
     });
 }
