@@ -26,6 +26,7 @@ add_project_arguments(
   cc.get_supported_arguments(
     '-Wshadow',
     '-Wmissing-prototypes',
+    '-Wmissing-variable-declarations',
     '-Wundef',
     '-Wvla',
     '-Wwrite-strings',

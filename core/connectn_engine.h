@@ -7,7 +7,8 @@
 extern "C" {
 #endif
 
-enum cn_level { CN_LEVEL_EASY = 1, CN_LEVEL_NORMAL, CN_LEVEL_HARD };
+/* A search with no level plays as normal. */
+enum cn_level { CN_LEVEL_NONE, CN_LEVEL_EASY, CN_LEVEL_NORMAL, CN_LEVEL_HARD };
 
 struct cn_search {
     enum cn_level level;

@@ -43,7 +43,9 @@ static bool check_bytes(struct cn_span line, bool *has_nul, struct cn_refusal *r
                                     "type help",
                                     byte);
         }
-        if (byte != '\\' || ++i == line.size || line.data[i] != 'u') continue;
+        if (byte != '\\') continue;
+        i++;
+        if (i == line.size || line.data[i] != 'u') continue;
         if (!is_hex4(line.data + i + 1, line.size - i - 1))
             return cn_refuse_saying(refusal, CN_ERR_BAD_JSON, "\\u needs four hex digits after it");
         *has_nul |= memcmp(line.data + i + 1, "0000", 4) == 0;

@@ -34,8 +34,10 @@ static bool is_control(utf8proc_int32_t character)
 
 bool cn_text_is_utf8(const char *text, size_t size)
 {
-    for (ssize_t used; size; text += used, size -= (size_t)used)
-        if ((used = decode(text, size, &(utf8proc_int32_t){})) < 0) return false;
+    for (ssize_t used; size; text += used, size -= (size_t)used) {
+        used = decode(text, size, &(utf8proc_int32_t){});
+        if (used < 0) return false;
+    }
     return true;
 }
 

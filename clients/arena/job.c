@@ -49,9 +49,9 @@ static void watch(struct cn_job *job, uv_loop_t *loop, uv_poll_t *poll, int fd, 
 void cn_job_open(struct cn_job *job, uv_loop_t *loop)
 {
     int control[2], errors[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, control) != 0 || pipe(errors) != 0 ||
-        (job->keeper = fork()) < 0)
-        err(EXIT_FAILURE, "cannot start a process (try a lower --concurrency)");
+    bool has_channels = socketpair(AF_UNIX, SOCK_SEQPACKET, 0, control) == 0 && pipe(errors) == 0;
+    job->keeper = has_channels ? fork() : -1;
+    if (job->keeper < 0) err(EXIT_FAILURE, "cannot start a process (try a lower --concurrency)");
     if (job->keeper == 0) cn_keeper_main(control[1], errors[1]);
 
     close(control[1]);

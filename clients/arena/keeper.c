@@ -149,7 +149,7 @@ static bool receive(struct cn_buffer *packet)
 static void arrange_descriptors(int control_fd, int stderr_fd)
 {
     int null_fd = open("/dev/null", O_RDWR);
-    if (dup2(stderr_fd, STDERR_FILENO) < 0 || dup2(null_fd, STDIN_FILENO) < 0 ||
+    if (null_fd < 0 || dup2(stderr_fd, STDERR_FILENO) < 0 || dup2(null_fd, STDIN_FILENO) < 0 ||
         dup2(null_fd, STDOUT_FILENO) < 0 || dup2(control_fd, CONTROL_FD) < 0)
         give_up("arrange descriptors");
     fcntl(CONTROL_FD, F_SETFD, FD_CLOEXEC);

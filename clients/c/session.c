@@ -161,7 +161,8 @@ static enum cn_step end_game(struct cn_session *session, uint32_t winner, const 
         .record = session->record,
     };
     if (bot->on_end) bot->on_end(&outcome, bot->context);
-    if (session->games_left != CN_ENDLESS && --session->games_left == 0) return CN_STEP_DONE;
+    if (session->games_left != CN_ENDLESS) session->games_left--;
+    if (session->games_left == 0) return CN_STEP_DONE;
     session->must_act = true;
     return CN_STEP_READ;
 }

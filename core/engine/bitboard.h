@@ -74,7 +74,7 @@ static inline uint64_t cn_bitboard_gaps_along(uint64_t pieces, int n, int step)
 /* The cells, empty or not, where one more of `pieces` would make a run. */
 static inline uint64_t cn_bitboard_threats(const struct cn_bitboard *board, uint64_t pieces)
 {
-    assert(board->n >= 2);
+    assert(board->n >= 2 && board->stride >= 2);
     uint64_t threats = cn_bitboard_runs_along(pieces, board->n - 1, 1) << (board->n - 1) |
                        cn_bitboard_gaps_along(pieces, board->n, board->stride);
     if (board->diagonals) {

@@ -63,7 +63,7 @@ struct cn_charter {
 
 /* Who holds a seat. Never sent to members. */
 struct cn_holder {
-    enum cn_level bot; /* 0 unless it is the built-in opponent. */
+    enum cn_level bot; /* None, unless it is the built-in opponent. */
     uint64_t node;     /* The server process that has the connection. */
     struct cn_digest token;
 };

@@ -22,7 +22,10 @@ static size_t end_of_escape(struct cn_span keys, size_t at)
 
 static void erase_character(struct cn_buffer *text)
 {
-    while (text->size && (text->data[--text->size] & 0xc0) == 0x80) continue;
+    while (text->size) {
+        bool is_continuation = (text->data[--text->size] & 0xc0) == 0x80;
+        if (!is_continuation) break;
+    }
 }
 
 char *cn_line_edit(struct cn_span keys, struct cn_buffer *text)

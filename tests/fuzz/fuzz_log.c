@@ -70,7 +70,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct cn_log log = {};
     struct cn_referee referee = {&room, &log, 0};
     begin(&referee, data[0]);
-    cn_room_load(&room, &log, (const char *)data + 2, size - 2);
+    (void)cn_room_load(&room, &log, (const char *)data + 2, size - 2);
     assert(room.seq == log.seq);
 
     if (room.seq) {

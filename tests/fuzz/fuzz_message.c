@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         if (message.kind == CN_MESSAGE_EVENT) check_event(&message);
         if (message.kind == CN_MESSAGE_ERROR)
             assert(strlen(message.error.code) + strlen(message.error.text) < size);
-        if (message.kind == CN_MESSAGE_JOINED) cn_rules_check(message.joined.rules);
+        if (message.kind == CN_MESSAGE_JOINED) (void)cn_rules_check(message.joined.rules);
     }
     cn_message_finish(&message);
     return 0;

@@ -18,10 +18,10 @@ static void *test_realloc(void *block, size_t bytes)
     if (allocations_until_failure-- == 0) return nullptr;
     union block_header *header = block ? (union block_header *)block - 1 : nullptr;
     bytes_held += bytes - (header ? header->bytes : 0);
-    header = realloc(header, sizeof *header + bytes);
-    if (!header) abort();
-    header->bytes = bytes;
-    return header + 1;
+    union block_header *moved = realloc(header, sizeof *header + bytes);
+    if (!moved) abort();
+    moved->bytes = bytes;
+    return moved + 1;
 }
 
 static void test_free(void *block)

@@ -31,7 +31,8 @@ START_TEST(what_could_rearrange_a_screen_is_refused_and_escaped)
 
 START_TEST(a_quotation_cannot_be_closed_from_inside)
 {
-    ck_assert_str_eq(cn_text_quote("é'\\").text, "'é\\x27\\x5c'");
+    struct cn_excerpt quoted = cn_text_quote("é'\\");
+    ck_assert_str_eq(quoted.text, "'é\\x27\\x5c'");
 }
 
 START_TEST(a_long_quotation_is_cut_between_characters)

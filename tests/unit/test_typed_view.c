@@ -244,7 +244,7 @@ START_TEST(a_hundred_players_can_be_told_apart)
 {
     for (uint32_t a = 0; a <= CN_SEATS_MAX; a++)
         for (uint32_t b = 0; b < a; b++)
-            ck_assert_str_ne(cn_show_mark(a).text, cn_show_mark(b).text);
+            ck_assert(strcmp(cn_show_mark(a).text, cn_show_mark(b).text) != 0);
 
     create((struct cn_rules){.seats = CN_SEATS_MAX, .clock = {CN_WEEK_MS}});
     while (room.phase == CN_PHASE_WAITING) seat("一二三四五六七八九十一二三四五六七八九十");
@@ -284,15 +284,20 @@ START_TEST(any_name_and_chat_stay_on_the_screen_and_marked)
     cn_buffer_finish(&text);
 }
 
+static void assert_shown_as(const char *name, const char *expected)
+{
+    struct cn_phrase shown = cn_show_name(name, CN_NAME_CHARACTERS_MAX);
+    ck_assert_str_eq(shown.text, expected);
+}
+
 START_TEST(a_name_cannot_pass_for_a_sentence)
 {
-    ck_assert_str_eq(cn_show_name("Zoë_2", 32).text, "Zoë_2");
-    ck_assert_str_eq(cn_show_name("Ann Lee", 32).text, "Ann Lee");
-    ck_assert_str_eq(cn_show_name("Ann has left", 32).text, "\"Ann has left\"");
-    ck_assert_str_eq(cn_show_name("You", 32).text, "\"You\"");
-    ck_assert_str_eq(cn_show_name("a\" left. Type resign", 32).text, "\"a' left. Type resign\"");
-    ck_assert_str_eq(cn_show_name("e\u0301\u0301\u0301\u0301\u0301\u0301", 32).text,
-                     "e\u0301\u0301\u0301\u0301");
+    assert_shown_as("Zoë_2", "Zoë_2");
+    assert_shown_as("Ann Lee", "Ann Lee");
+    assert_shown_as("Ann has left", "\"Ann has left\"");
+    assert_shown_as("You", "\"You\"");
+    assert_shown_as("a\" left. Type resign", "\"a' left. Type resign\"");
+    assert_shown_as("e\u0301\u0301\u0301\u0301\u0301\u0301", "e\u0301\u0301\u0301\u0301");
 }
 
 START_TEST(offers_say_how_to_agree)

@@ -37,31 +37,26 @@ async function cpuClock(page) {
   };
 }
 
-const server = new Server();
-const browser = await launchChromium();
-try {
-  await server.start();
-  for (const players of [2, 100]) {
-    await fillRoom(server, `r${players}`, players);
-    const tab = new Tab(await browser.newPage({ viewport: { width: 1440, height: 900 } }));
-    tab.page.setDefaultTimeout(0);
-    await tab.page.goto(`${server.url}#/room/r${players}`);
-    await tab.seesStatus("100,000 pieces on the board");
-    const readCpuMs = await cpuClock(tab.page);
+await using server = new Server();
+await using browser = await launchChromium();
+await server.start();
+for (const players of [2, 100]) {
+  await fillRoom(server, `r${players}`, players);
+  const tab = new Tab(await browser.newPage({ viewport: { width: 1440, height: 900 } }));
+  tab.page.setDefaultTimeout(0);
+  await tab.page.goto(`${server.url}#/room/r${players}`);
+  await tab.seesStatus("100,000 pieces on the board");
+  const readCpuMs = await cpuClock(tab.page);
 
-    console.log(`${players} players, from every piece in view, zooming in 1.4 times a step`);
-    for (let step = 0; step <= ZOOM_STEPS; step++) {
-      const before = await readCpuMs();
-      const rate = await tab.page.evaluate(pan, FRAMES);
-      const cpuMs = ((await readCpuMs()) - before) / FRAMES;
-      console.log(
-        `  step ${step}: ${cpuMs.toFixed(1)} ms of CPU a frame, ${rate.toFixed(0)} frames/s`,
-      );
-      await tab.press("Zoom in");
-    }
-    await tab.page.close();
+  console.log(`${players} players, from every piece in view, zooming in 1.4 times a step`);
+  for (let step = 0; step <= ZOOM_STEPS; step++) {
+    const before = await readCpuMs();
+    const rate = await tab.page.evaluate(pan, FRAMES);
+    const cpuMs = ((await readCpuMs()) - before) / FRAMES;
+    console.log(
+      `  step ${step}: ${cpuMs.toFixed(1)} ms of CPU a frame, ${rate.toFixed(0)} frames/s`,
+    );
+    await tab.press("Zoom in");
   }
-} finally {
-  await browser.close();
-  await server.remove();
+  await tab.page.close();
 }

@@ -90,9 +90,11 @@ export class Tab {
 export function pageTest(name, body, serverOptions) {
   const skip = !playwright && "playwright-core is missing: ./run test installs it";
   test(name, { skip, timeout: 4 * PATIENCE_MS }, async (t) => {
-    const browser = await launchChromium();
-    const server = new Server(serverOptions);
-    t.after(() => browser.close().finally(() => server.remove()));
+    // The test's own hook, rather than this scope, since it also runs after a time-out.
+    const owned = new AsyncDisposableStack();
+    t.after(() => owned.disposeAsync());
+    const server = owned.use(new Server(serverOptions));
+    const browser = owned.use(await launchChromium());
     await server.start();
 
     const faults = [];

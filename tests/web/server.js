@@ -2,14 +2,13 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempDisposableSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
 
-const BUILD = process.env.CONNECTN_BUILD ?? fileURLToPath(new URL("../../build", import.meta.url));
+const BUILD = process.env.CONNECTN_BUILD ?? resolve(import.meta.dirname, "../../build");
 
 const linesOf = (input) => createInterface({ input })[Symbol.asyncIterator]();
 
@@ -61,7 +60,7 @@ export class Client {
 }
 
 export class Server {
-  #folder = mkdtempSync(join(tmpdir(), "connectn-test-"));
+  #folder = mkdtempDisposableSync(join(tmpdir(), "connectn-test-"));
   #flags = [];
   #ports = { tcp: 0, http: 0 };
   #clients = [];
@@ -69,7 +68,7 @@ export class Server {
 
   constructor({ password } = {}) {
     if (!password) return;
-    writeFileSync(join(this.#folder, "password"), password, { mode: 0o600 });
+    writeFileSync(join(this.#folder.path, "password"), password, { mode: 0o600 });
     this.#flags = ["--password-file", "password"];
   }
 
@@ -80,7 +79,9 @@ export class Server {
   /** On free ports the first time, and on the same ones after that. */
   async start() {
     const flags = ["--port", this.#ports.tcp, "--http-port", this.#ports.http, ...this.#flags];
-    this.#process = spawn(resolve(BUILD, "server/connectn-server"), flags, { cwd: this.#folder });
+    this.#process = spawn(resolve(BUILD, "server/connectn-server"), flags, {
+      cwd: this.#folder.path,
+    });
     this.log = "";
     this.#process.stderr.on("data", (text) => (this.log += text));
     for await (const line of linesOf(this.#process.stdout)) {
@@ -105,8 +106,8 @@ export class Server {
     return this.#clients.at(-1);
   }
 
-  async remove() {
+  async [Symbol.asyncDispose]() {
     for (const client of this.#clients) client.close();
-    await this.stop().finally(() => rmSync(this.#folder, { recursive: true }));
+    await this.stop().finally(() => this.#folder.remove());
   }
 }

@@ -12,7 +12,7 @@ static int64_t choose(const struct cn_turn *turn, void *)
         for (int64_t col = 0; col < cols; col++)
             if (cn_board_peek(turn->board, col, turn->players[i], nullptr) == CN_WIN) return col;
 
-    int64_t col = rand() % cols;
+    int64_t col = random() % cols;
     while (cn_board_peek(turn->board, col, turn->player, nullptr) < 0) col = (col + 1) % cols;
     return col;
 }

@@ -204,7 +204,8 @@ static void on_connected(uv_connect_t *connect, int status)
         uv_tcp_nodelay(&link->socket, true);
         uv_read_start((uv_stream_t *)&link->socket, lend_input, on_read);
         write_unsent(link);
-    } else if ((link->address = link->address->ai_next)) {
+    } else if (link->address->ai_next) {
+        link->address = link->address->ai_next;
         link->state = LINK_REDIALLING;
         uv_close((uv_handle_t *)&link->socket, on_socket_closed);
     } else {

@@ -47,7 +47,7 @@ void node_read(struct store *store, const char *record, size_t offset, struct st
     struct redis_command command = redis_client_call(&node_of(store)->client, SCRIPT_READ);
     redis_command_add_text(&command, record);
     redis_command_add_number(&command, (int64_t)offset);
-    redis_command_add_number(&command, (int64_t)offset + STORE_READ_BYTES - 1);
+    redis_command_add_number(&command, (int64_t)(offset + STORE_READ_BYTES - 1));
     ask(node_of(store), &command, (struct question){query, .take_answer = take_piece});
 }
 

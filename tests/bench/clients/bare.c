@@ -21,11 +21,13 @@ int main(int argc, char **argv)
         .sin_addr.s_addr = htonl(INADDR_LOOPBACK),
     };
     int server = socket(AF_INET, SOCK_STREAM, 0);
-    if (connect(server, (struct sockaddr *)&address, sizeof address) != 0) return EXIT_FAILURE;
+    if (server < 0 || connect(server, (struct sockaddr *)&address, sizeof address) != 0)
+        return EXIT_FAILURE;
     setsockopt(server, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     dprintf(server, "{\"type\":\"join\",\"room\":\"%s\"}\n", room);
 
     FILE *input = fdopen(server, "r");
+    if (!input) return EXIT_FAILURE;
     long games = strtol(argv[1], nullptr, 10), me = -1;
     for (char line[1024]; fgets(line, sizeof line, input);) {
         if (me < 0 && strstr(line, "\"token\"")) me = number_after(line, "\"player\":");
@@ -33,9 +35,10 @@ int main(int argc, char **argv)
             dprintf(server, "{\"type\":\"insert\",\"col\":%ld}\n",
                     number_after(line, "\"ply\":") % 7);
         } else if (strstr(line, "\"type\":\"end\"")) {
-            if (--games == 0) return EXIT_SUCCESS;
+            if (--games == 0) break;
             dprintf(server, "{\"type\":\"offer\",\"what\":\"rematch\"}\n");
         }
     }
-    return EXIT_FAILURE;
+    fclose(input);
+    return games == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

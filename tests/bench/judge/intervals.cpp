@@ -11,8 +11,8 @@ class Line
     // Adds a point, and returns the length of the interval that it is then in.
     int add(int point)
     {
-        int first = take(first_by_last, point - 1, point);
-        int last = take(last_by_first, point + 1, point);
+        const int first = take(first_by_last, point - 1, point);
+        const int last = take(last_by_first, point + 1, point);
         last_by_first[first] = last;
         first_by_last[last] = first;
         return last - first + 1;
@@ -23,7 +23,7 @@ class Line
     {
         auto found = ends.find(key);
         if (found == ends.end()) return otherwise;
-        int end = found->second;
+        const int end = found->second;
         ends.erase(found);
         return end;
     }
@@ -40,7 +40,7 @@ class ConnectN
 
     bool insert(int col, int player)
     {
-        int row = heights[col]++;
+        const int row = heights[col]++;
         bool won = add(0, row, col, player);
         won |= add(1, col, row, player);
         won |= add(2, col - row, col, player);
@@ -51,7 +51,7 @@ class ConnectN
   private:
     bool add(int direction, int line, int point, int player)
     {
-        uint64_t key = static_cast<uint64_t>(player) << 32 | static_cast<uint32_t>(line);
+        const uint64_t key = static_cast<uint64_t>(player) << 32 | static_cast<uint32_t>(line);
         return lines[direction][key].add(point) >= n;
     }
 

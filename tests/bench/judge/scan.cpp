@@ -15,7 +15,7 @@ class ConnectN
     bool insert(int64_t col, int player)
     {
         std::vector<int> &column = columns[col];
-        int row = static_cast<int>(column.size());
+        const int row = static_cast<int>(column.size());
         column.push_back(player);
 
         int upright = 1;

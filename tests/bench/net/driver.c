@@ -90,11 +90,11 @@ static double resident_bytes(pid_t pid)
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/smaps_rollup", pid);
     FILE *file = fopen(path, "r");
-    double kib;
-    if (!file || fscanf(file, "%*[^\n] Rss: %lf", &kib) != 1)
+    char kib[32];
+    if (!file || fscanf(file, "%*[^\n] Rss: %31s", kib) != 1)
         errx(EXIT_FAILURE, "process %d is gone", pid);
     fclose(file);
-    return kib * 1024;
+    return strtod(kib, nullptr) * 1024;
 }
 
 static cJSON *measure_play(struct cn_load *load, const struct options *options)
