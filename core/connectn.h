@@ -58,8 +58,8 @@ struct cn_piece {
 struct cn_landing {
     uint32_t row;
     /* Set only by a win: the two ends of the whole run, the left (or else lower) one first. Of
-     * several runs it is the longest, and of equals the first of: level, upright, rising, falling.
-     */
+     * several runs it is the longest, and of equals the first of: level, upright,
+     * rising, falling. */
     struct cn_cell line[2];
 };
 

@@ -1,7 +1,7 @@
 /* Compact JSON, appended to a buffer. cJSON writes the text. Numbers are written as digits, since
  * cJSON rounds the large ones and is 50 times slower.
  *
- * `key` is a literal, or nullptr inside a list. */
+ * `key` is a literal, or null inside a list. */
 #ifndef CN_PROTOCOL_JSON_WRITE_H
 #define CN_PROTOCOL_JSON_WRITE_H
 #include <stdint.h>

@@ -57,7 +57,7 @@ static const char *text(const struct reader *in, const char *key)
     return to_text(member(in, key));
 }
 
-/* The first item of a list that has at most one for each seat, or nullptr. */
+/* The first item of a list that has at most one for each seat, or null. */
 static const cJSON *seat_list(struct reader *in, const char *key)
 {
     const cJSON *list = member(in, key);

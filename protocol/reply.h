@@ -19,7 +19,7 @@ enum cn_reply_kind {
 struct cn_reply {
     enum cn_reply_kind kind;
     struct cn_id id;
-    const char *room; /* Or nullptr. */
+    const char *room; /* Or null. */
     union {
         bool needs_password; /* In a welcome. */
         struct {

@@ -64,10 +64,10 @@ extern const struct cn_words cn_request_words;
 struct cn_id {
     bool is_given;
     int64_t number;
-    const char *text; /* nullptr if it is a number. */
+    const char *text; /* Null if it is a number. */
 };
 
-/* Text is nullptr where it was not given, and points into `tree`. */
+/* Text is null where it was not given, and points into `tree`. */
 struct cn_request {
     enum cn_request_kind kind;
     unsigned given; /* A bit for each enum cn_field. */

@@ -20,7 +20,7 @@ struct cn_excerpt {
     char text[160];
 };
 
-/* The start of any text, in quotes and with all that could mislead escaped: for a message or log.
- */
+/* The start of any text, in quotes and with all that could mislead escaped: for a message
+ * or log. */
 struct cn_excerpt cn_text_quote(const char *text);
 #endif

@@ -5,7 +5,7 @@
 #include "core/base/memory.h"
 
 struct cn_words {
-    const char *const *list; /* nullptr where a value has no word. */
+    const char *const *list; /* Null where a value has no word. */
     int count;
 };
 

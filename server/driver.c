@@ -39,8 +39,8 @@ static void watch_memory(struct driver *driver)
         timer_set(&context->timers, &driver->trim, context->now_ms + TRIM_DELAY_MS);
 }
 
-/* The time since the last turn that was not spent waiting: how long input could have lain unread.
- */
+/* The time since the last turn that was not spent waiting: how long input could have
+ * lain unread. */
 static void measure_delay(struct driver *driver)
 {
     int64_t now_us = driver_read_clock_us();

@@ -18,8 +18,8 @@ constexpr int DEFAULT_HTTP_PORT = 4080;
 constexpr int DEFAULT_TLS_PORT = 4005;
 constexpr int DEFAULT_CONNECTIONS = 100'000;
 constexpr int DEFAULT_CONNECTIONS_PER_ADDRESS = 1000;
-constexpr int CLASS_CONNECTIONS =
-    250; /* What one address may have by default, even of a small total. */
+/* What one address may have by default, even of a small total. */
+constexpr int CLASS_CONNECTIONS = 250;
 constexpr int DEFAULT_ROOMS = 200'000;
 constexpr int DEFAULT_MEMBERSHIPS = 5000;
 constexpr int DEFAULT_DISK_MB = 50'000;

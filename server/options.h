@@ -5,7 +5,7 @@
 #include "server/web/proxies.h"
 #include "server/web/site.h"
 
-/* Text is nullptr where it was not given. */
+/* Text is null where it was not given. */
 struct options {
     const char *host;
     uint16_t port, http_port, tls_port;
@@ -15,7 +15,7 @@ struct options {
     struct site site; /* Only its public names are filled in. */
     struct proxies proxies;
 
-    const char *db; /* nullptr for another store. */
+    const char *db; /* Null for another store. */
     bool no_store;
     const char *redis, *import;
     bool redis_unsafe;

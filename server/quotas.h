@@ -14,8 +14,8 @@ struct context;
  * to 100,000 inserts; the second applies while memory is short. */
 constexpr size_t REPLY_BYTES_MAX = 48 << 20;
 constexpr size_t REPLY_BYTES_SHORT_MAX = 64 << 10;
-constexpr int UNCONFIRMED_REQUESTS_MAX =
-    2048; /* A connection's, while other nodes could overturn them. */
+/* A connection's, while other nodes could overturn them. */
+constexpr int UNCONFIRMED_REQUESTS_MAX = 2048;
 constexpr size_t LISTING_BYTES_MAX = 256 << 10;
 constexpr size_t LARGE_ROOM_BYTES = 64 << 10; /* Rooms past this are the first to stop growing. */
 constexpr int LOGIN_MS_MAX = 120 * 1000;
@@ -62,7 +62,7 @@ struct account {
 struct account *account_find(struct context *context, const struct sockaddr *address);
 void accounts_free(struct context *context);
 
-/* These count for the server too, and `account` may be nullptr. */
+/* These count for the server too, and `account` may be null. */
 void account_add_connections(struct context *context, struct account *account, int change);
 void account_add_rooms(struct context *context, struct account *account, int change);
 void account_add_memory(struct context *context, struct account *account, ptrdiff_t change);

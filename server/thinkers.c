@@ -25,8 +25,8 @@ struct search {
     uint64_t began_ns, deadline_ns;
 };
 
-/* Those behind it have the same deadline or a little later, so it keeps to its share of the time.
- */
+/* Those behind it have the same deadline or a little later, so it keeps to its share of
+ * the time. */
 static bool should_stop(void *context)
 {
     const struct search *search = context;

@@ -8,7 +8,7 @@
 constexpr size_t CN_STDERR_BYTES_KEPT = 8192;
 
 struct cn_job {
-    /* The owner sets these. `on_stderr` may be nullptr. */
+    /* The owner sets these. `on_stderr` may be null. */
     void (*on_stderr)(struct cn_job *job);
     void (*on_exit)(struct cn_job *job); /* The command and all that it started are gone. */
     void (*on_lost)(struct cn_job *job); /* The keeper is, so nothing more can run here. */
@@ -26,7 +26,7 @@ struct cn_job {
 /* Forks the keeper, or exits. Call it before any signal handler is set. */
 void cn_job_open(struct cn_job *job, uv_loop_t *loop);
 
-/* Runs a shell command, with `variables` (NAME=VALUE, then nullptr) added to its environment. */
+/* Runs a shell command, with `variables` (NAME=VALUE, then null) added to its environment. */
 void cn_job_start(struct cn_job *job, const char *command, const char *const *variables);
 
 /* Ends the command if it is running: SIGTERM, and soon after, SIGKILL. `on_exit` follows. */
@@ -38,8 +38,7 @@ void cn_job_close(struct cn_job *job);
 /* Waits until they are gone. Call it once the loop has ended. */
 void cn_job_finish(struct cn_job *job);
 
-/* `stderr_tail` as UTF-8 that is safe on a terminal, or nullptr if it is empty. The caller frees
- * it.
- */
+/* `stderr_tail` as UTF-8 that is safe on a terminal, or null if it is empty. The caller
+ * frees it. */
 char *cn_job_printable_stderr(const struct cn_job *job);
 #endif

@@ -23,7 +23,7 @@ struct cn_arena_options {
     uint32_t join_timeout_ms;
     bool has_sprt;
     struct cn_sprt sprt;
-    const char *json_path; /* Or nullptr. */
+    const char *json_path; /* Or null. */
 };
 
 /* Exits on --help, --version or a mistake. It may change the strings of `argv`. */

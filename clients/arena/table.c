@@ -42,7 +42,7 @@ static void name_room(struct cn_table *table)
         snprintf(table->room + length, sizeof table->room - length, ".%" PRIu32, game->replays);
 }
 
-/* With nullptr, the table falls idle. */
+/* With null, the table falls idle. */
 static void set_game(struct cn_table *table, struct cn_game *game)
 {
     struct cn_buffer out = {};

@@ -18,7 +18,7 @@ enum cn_forfeit {
 struct cn_game {
     uint64_t number;         /* From 1. */
     uint32_t bots[2];        /* Seat 1 first. */
-    struct cn_game *partner; /* The same opening from the other side, or nullptr. */
+    struct cn_game *partner; /* The same opening from the other side, or null. */
     uint32_t opening_count;
     struct cn_buffer moves; /* Of int64_t: the columns, from the opening's first. */
     uint32_t replays;       /* How often it was begun again. */
@@ -28,7 +28,7 @@ struct cn_game {
     enum cn_reason reason; /* Unless it was a forfeit. */
     enum cn_forfeit forfeit;
     int wait_status;    /* The loser's, after a crash. */
-    char *loser_stderr; /* Printable. nullptr if it was beaten on the board, or wrote nothing. */
+    char *loser_stderr; /* Printable. Null if it was beaten on the board, or wrote nothing. */
 };
 
 struct cn_score {
@@ -58,7 +58,7 @@ struct cn_tournament {
 void cn_tournament_init(struct cn_tournament *tournament, const struct cn_arena_options *options);
 void cn_tournament_finish(struct cn_tournament *tournament);
 
-/* The next game to play, or nullptr. Every two bots meet twice before any meet again, so that a
+/* The next game to play, or null. Every two bots meet twice before any meet again, so that a
  * tournament that is cut short is still even. */
 struct cn_game *cn_tournament_deal(struct cn_tournament *tournament);
 

@@ -16,7 +16,7 @@ struct cn_link {
     const struct cn_bot *bot;
     int socket;
     const char *cause;  /* In static storage. */
-    struct cn_tls *tls; /* nullptr in the clear. */
+    struct cn_tls *tls; /* Null in the clear. */
     struct cn_framer framer;
     struct cn_span unread;
     char input[16 * 1024];

@@ -28,7 +28,7 @@ struct cn_session {
     enum cn_stage stage;
     uint32_t games_left;
 
-    char *room, *record, *token; /* nullptr without a seat. */
+    char *room, *record, *token; /* Null without a seat. */
     struct cn_game game;
     uint64_t chosen_seq; /* The turn that `chosen_col` is for. */
     int64_t chosen_col;

@@ -17,11 +17,11 @@ enum cn_tls_status {
 
 struct cn_tls;
 
-/* nullptr if OpenSSL is not installed. It trusts nobody yet. */
+/* Null if OpenSSL is not installed. It trusts nobody yet. */
 struct cn_tls *cn_tls_create();
-void cn_tls_destroy(struct cn_tls *tls); /* Accepts nullptr. */
+void cn_tls_destroy(struct cn_tls *tls); /* Accepts null. */
 
-/* Trusts the authorities in a PEM file, or with nullptr, the system's. */
+/* Trusts the authorities in a PEM file, or with null, the system's. */
 bool cn_tls_trust(struct cn_tls *tls, const char *ca_file);
 
 /* Drops any earlier connection. The server's certificate must be for `host`, a name or an address.

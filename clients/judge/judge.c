@@ -18,7 +18,7 @@ constexpr size_t VERDICT_BYTES_MAX = sizeof "false\n" - 1;
 struct cn_judge {
     enum cn_judge_diagonals diagonals;
     uint64_t seed;
-    struct cn_board *board; /* nullptr until the header. */
+    struct cn_board *board; /* Null until the header. */
     int64_t moves_promised, moves_judged;
     uint64_t line; /* The one that an error would name. */
     char error[256];

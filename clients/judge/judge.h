@@ -15,9 +15,9 @@ struct cn_verdicts {
 
 struct cn_judge;
 
-/* `seed` is as for cn_board_create_shaped(). Returns nullptr if memory ran out. */
+/* `seed` is as for cn_board_create_shaped(). Returns null if memory ran out. */
 struct cn_judge *cn_judge_create(enum cn_judge_diagonals diagonals, uint64_t seed);
-void cn_judge_destroy(struct cn_judge *judge); /* Accepts nullptr. */
+void cn_judge_destroy(struct cn_judge *judge); /* Accepts null. */
 
 /* Where to put more input, and how much fits. */
 char *cn_judge_space(struct cn_judge *judge, size_t *bytes_max);

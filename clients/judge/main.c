@@ -14,7 +14,7 @@ enum { OPTION_DIAGONALS = 256, OPTION_NO_DIAGONALS };
 
 struct options {
     enum cn_judge_diagonals diagonals;
-    const char *file; /* nullptr for standard input. */
+    const char *file; /* Null for standard input. */
 };
 
 const char *argp_program_version = "connectn-judge " CN_VERSION;

@@ -101,8 +101,7 @@ static inline bool give_sign(uint64_t magnitude, bool negative, int64_t *value)
     return magnitude <= (uint64_t)INT64_MAX + negative;
 }
 
-/* Reads a number as a person or a spreadsheet writes it. Returns nullptr, or what is wrong with it.
- */
+/* Reads a number as a person or a spreadsheet writes it. Returns null, or what is wrong with it. */
 static const char *read_field(const char **at, int64_t *value)
 {
     static const char not_a_number[] = "is not a whole number in plain digits";
@@ -161,7 +160,7 @@ static bool read_line(struct cn_parser *parser, const char **at, struct cn_numbe
 }
 
 /* A short cut for nearly every line: two bare numbers with one byte between them. Returns the
- * line's end, or nullptr to leave the line to read_line(). */
+ * line's end, or null to leave the line to read_line(). */
 static inline const char *read_plain_move(const char *at, struct cn_numbers *numbers)
 {
     uint64_t col;

@@ -23,7 +23,7 @@ struct cn_table {
 struct cn_member *cn_game_begin(struct cn_load *load, uint32_t room);
 
 /* At a fixed pace the rooms' turns fall due in rotation, evenly spaced. Once the time has come,
- * cn_game_fall_due() plays the next if it can, and returns its mover, or else nullptr. */
+ * cn_game_fall_due() plays the next if it can, and returns its mover, or else null. */
 uint64_t cn_game_next_due_ns(const struct cn_load *load);
 struct cn_member *cn_game_fall_due(struct cn_load *load);
 #endif

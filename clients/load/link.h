@@ -14,7 +14,7 @@ struct cn_node {
     char name[NI_MAXHOST + NI_MAXSERV + 3]; /* HOST:PORT, as in a URL. */
 };
 
-/* Finds the first address of `host` that takes a connection. Returns nullptr, or why none does. */
+/* Finds the first address of `host` that takes a connection. Returns null, or why none does. */
 const char *cn_node_find(struct cn_node *node, const char *host, const char *port);
 
 /* A connected socket whose calls block for CN_PATIENCE_S at most, or -1 with errno set. */

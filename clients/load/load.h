@@ -35,7 +35,7 @@ struct cn_load_result {
 struct cn_load {
     const struct cn_plan *plan;
     const struct cn_dialect *dialect;
-    void (*on_second)(const struct cn_load *load, uint64_t deliveries); /* May be nullptr. */
+    void (*on_second)(const struct cn_load *load, uint64_t deliveries); /* May be null. */
     volatile sig_atomic_t is_stopped; /* Set it to cut seating or play short. */
 
     struct cn_node *nodes;

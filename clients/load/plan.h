@@ -14,7 +14,7 @@ struct cn_plan_names {
 
 struct cn_plan {
     struct cn_plan_names hosts, ports; /* Each port of each host is a node. */
-    char *password;                    /* nullptr for none. The caller frees it. */
+    char *password;                    /* Null for none. The caller frees it. */
     const char *room_prefix;           /* A room's name is this and its number. */
     uint32_t rooms, spectators;
     uint32_t burst; /* Moves in a turn. More than 1 takes open rooms, which outlive the run. */

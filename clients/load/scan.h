@@ -12,7 +12,7 @@ CN_INLINE bool cn_scan_starts(struct cn_span message, const char *prefix)
     return message.size >= strlen(prefix) && memcmp(message.data, prefix, strlen(prefix)) == 0;
 }
 
-/* Just past `key`, or nullptr. It looks first at `*offset`, and stores there where it found it. */
+/* Just past `key`, or null. It looks first at `*offset`, and stores there where it found it. */
 CN_INLINE const char *cn_scan_past(struct cn_span message, const char *key, uint16_t *offset)
 {
     size_t size = strlen(key);

@@ -7,8 +7,8 @@
 
 #include "core/base/memory.h"
 
-/* A server holds small buffers by the thousand, so they grow in steps and only large ones double.
- */
+/* A server holds small buffers by the thousand, so they grow in steps and only large
+ * ones double. */
 constexpr size_t STEP_BYTES = 64;
 constexpr size_t SMALL_BYTES_MAX = 256;
 

@@ -11,7 +11,7 @@
 
 [[noreturn]] void cn_out_of_memory();
 
-/* Returns what another library allocated, unless that is nullptr. */
+/* Returns what another library allocated, unless that is null. */
 static inline void *cn_must(void *allocated)
 {
     if (!allocated) cn_out_of_memory();
@@ -20,8 +20,8 @@ static inline void *cn_must(void *allocated)
 
 void *cn_alloc(size_t size); /* Zeroed. */
 void *cn_resize(void *block, size_t size);
-void *cn_clone(const void *block, size_t size); /* nullptr when `size` is 0. */
-char *cn_clone_text(const char *text);          /* nullptr for nullptr. */
+void *cn_clone(const void *block, size_t size); /* Null when `size` is 0. */
+char *cn_clone_text(const char *text);          /* Null for null. */
 
 /* Starts to bring a structure into the cache, so that its misses overlap with other work. */
 #define CN_PREFETCH(pointer) cn_prefetch(pointer, sizeof *(pointer))

@@ -59,7 +59,7 @@ static inline int64_t cn_unpack_signed(struct cn_unpacker *in)
     return (int64_t)(zigzag & 1 ? ~(zigzag >> 1) : zigzag >> 1);
 }
 
-/* Points into the input, or returns nullptr. */
+/* Points into the input, or returns null. */
 static inline const char *cn_unpack_bytes(struct cn_unpacker *in, size_t size)
 {
     if (size > (size_t)(in->end - in->at)) {

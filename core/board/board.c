@@ -20,7 +20,7 @@ struct cn_board {
     struct cn_history history;
 };
 
-/* A piece, on the board or about to be, and the columns around it. Each is nullptr while empty. */
+/* A piece, on the board or about to be, and the columns around it. Each is null while empty. */
 struct site {
     int64_t col;
     uint32_t row;
@@ -162,7 +162,7 @@ INLINE void trace(const struct site *site, enum cn_slope slope, struct arms arms
     line[1] = along(site, slope, arms.right);
 }
 
-/* Says whether the site wins, and fills `landing` unless it is nullptr. */
+/* Says whether the site wins, and fills `landing` unless it is null. */
 INLINE enum cn_result report(const struct cn_board *board, const struct site *site,
                              const struct reach *reach, struct cn_landing *landing)
 {
@@ -217,8 +217,7 @@ INLINE void part_runs(struct cn_board *board, const struct site *site, const uin
     mark_end(board, site, slope, right, right);
 }
 
-/* Makes every allocation that a move needs, and only then adds its cell. nullptr if memory ran out.
- */
+/* Makes every allocation that a move needs, and only then adds its cell. Null if memory ran out. */
 INLINE uint32_t *add_cell(struct cn_board *board, const struct site *site)
 {
     struct cn_columns *columns = &board->columns;

@@ -42,8 +42,7 @@ struct cn_columns {
 void cn_columns_init(struct cn_columns *columns, unsigned cell_words, uint64_t seed);
 void cn_columns_finish(struct cn_columns *columns);
 
-/* Adds an empty column with room for one cell, and may move the others. nullptr if memory ran out.
- */
+/* Adds an empty column with room for one cell, and may move the others. Null if memory ran out. */
 struct cn_column *cn_columns_push(struct cn_columns *columns, int64_t col);
 void cn_columns_pop(struct cn_columns *columns);
 
@@ -74,7 +73,7 @@ static inline struct cn_column_hash cn_columns_hash(const struct cn_columns *col
         top_bit >> ((uint32_t)mixed * (uint64_t)filter_bits >> 32)};
 }
 
-/* nullptr if the column holds no piece. */
+/* Null if the column holds no piece. */
 static inline struct cn_column *cn_columns_find(const struct cn_columns *columns, int64_t col)
 {
     if (columns->chain_count == 0) return nullptr;

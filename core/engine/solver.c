@@ -10,8 +10,8 @@ constexpr int COLS_MAX = 32;
 constexpr int SCORE_MAX = 32;
 constexpr int WORK_PER_POSITION = 27;
 constexpr int WORK_PER_MOVE = 27;
-constexpr int WORK_PER_SLOT =
-    1280; /* A table that stays in the cache saves more time than it loses. */
+/* A table that stays in the cache saves more time than it loses. */
+constexpr int WORK_PER_SLOT = 1280;
 
 struct solver {
     struct cn_bitboard board;

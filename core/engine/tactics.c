@@ -31,8 +31,8 @@ struct scan {
 };
 
 /* On a sparse board, this spares nearly every piece its tries. Where `n` is 4 or more, a winning
- * cell touches either the top of a pile or a run that crosses columns, and this piece is neither.
- */
+ * cell touches either the top of a pile or a run that crosses columns, and this piece
+ * is neither. */
 static bool is_too_lonely(const struct cn_board *board, struct cn_cell cell)
 {
     return cell.row == 0 && cn_board_shape(board)->n >= 4 &&

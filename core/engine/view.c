@@ -10,8 +10,8 @@ constexpr int ONE_PIECE = 1 << CN_VIEW_SIDES_MAX;
 constexpr int DEAD_LINE = ALL_SIDES;
 
 constexpr int REACH = 2; /* Columns further than this from every piece are not searched. */
-constexpr int NARROW_COLS =
-    12; /* On a board no wider, every column is, as a move to spare can decide it. */
+/* On a board no wider, every column is, as a move to spare can decide it. */
+constexpr int NARROW_COLS = 12;
 
 constexpr int HALF_WEIGHT_CELLS = 3;
 constexpr int THREAT_SCORE = 30;

@@ -37,7 +37,7 @@ void cn_referee_expire(const struct cn_referee *referee);
 /* The seat that a newcomer would get, or 0 if none is free. */
 uint32_t cn_referee_free_seat(const struct cn_room *room);
 
-/* Seats a newcomer, and starts the game if that fills the room. `name` may be nullptr. */
+/* Seats a newcomer, and starts the game if that fills the room. `name` may be null. */
 enum cn_error cn_referee_seat(const struct cn_referee *referee, const char *name,
                               const struct cn_holder *holder);
 

@@ -37,7 +37,7 @@ struct cn_room {
     struct cn_seat *seats; /* Those that are taken, by rising `player`. */
     struct cn_board *board;
 
-    uint32_t *clocks; /* As the turn began, seat 1 first. nullptr in a game with no clock. */
+    uint32_t *clocks; /* As the turn began, seat 1 first. Null in a game with no clock. */
     int64_t turn_began_ms;
     int64_t grace_ends_ms; /* The earliest among the seats, or CN_NEVER. */
     int64_t paused_until_ms;
@@ -76,7 +76,7 @@ void cn_room_rewind(struct cn_room *room, struct cn_log *log, const struct cn_mi
  * Being told of the same pause again changes nothing. */
 void cn_room_pause(struct cn_room *room, int64_t from_ms, int64_t until_ms);
 
-const struct cn_seat *cn_room_seat(const struct cn_room *room, uint32_t player); /* Or nullptr. */
+const struct cn_seat *cn_room_seat(const struct cn_room *room, uint32_t player); /* Or null. */
 enum cn_status cn_seat_status(const struct cn_seat *seat);
 bool cn_seat_is_connected(const struct cn_seat *seat); /* Not away, and no built-in opponent. */
 bool cn_seat_has_say(const struct cn_seat *seat, enum cn_offer offer);

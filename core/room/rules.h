@@ -42,7 +42,7 @@ extern const struct cn_clock cn_matchmade_clock;
 /* Whether rules that are each in range also fit together. */
 [[nodiscard]] enum cn_error cn_rules_check(const struct cn_rules *rules);
 
-/* An empty board for these rules; `seed` is as for cn_board_create_shaped(). Never nullptr. */
+/* An empty board for these rules; `seed` is as for cn_board_create_shaped(). Never null. */
 struct cn_board *cn_rules_board(const struct cn_rules *rules, uint64_t seed);
 
 /* Equal rules pack to equal bytes. */

@@ -18,7 +18,7 @@ struct parameter {
 
 struct entry {
     const char *name;
-    const char *summary; /* nullptr to share the next one's line of help. */
+    const char *summary; /* Null to share the next one's line of help. */
     const char *type;    /* Of the request that it makes, if it makes one. */
     struct parameter parameters[PARAMETERS_MAX];
     enum cn_action action;
@@ -157,7 +157,7 @@ static bool refuse_word(const char *word, struct cn_refusal *refusal)
                             cn_text_quote(word).text);
 }
 
-/* `first` is the first argument if it has been cut from the line already, or else nullptr. */
+/* `first` is the first argument if it has been cut from the line already, or else null. */
 static bool read_arguments(const struct entry *entry, const char *first, char *line, cJSON *tree,
                            struct cn_refusal *refusal)
 {

@@ -22,7 +22,7 @@ struct cn_spot {
 };
 
 struct cn_command {
-    const char *name; /* nullptr if the line names no command. */
+    const char *name; /* Null if the line names no command. */
     enum cn_action action;
     union {
         /* For cn_request_read(), which takes it over. Its `id` is `name`, so that a reply can
@@ -34,7 +34,7 @@ struct cn_command {
 };
 
 /* Reads a line from cn_line_edit() that is not empty, and cuts it up. `room` is the one that the
- * typist is at, or nullptr. After a refusal, only `name` is set. */
+ * typist is at, or null. After a refusal, only `name` is set. */
 [[nodiscard]] bool cn_command_read(char *line, const char *room, struct cn_command *command,
                                    struct cn_refusal *refusal);
 

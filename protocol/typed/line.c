@@ -70,7 +70,7 @@ char *cn_line_rest(char **line)
     return *rest ? rest : nullptr;
 }
 
-/* What follows the sign and digits that `word` begins with, or nullptr if it has no digit. */
+/* What follows the sign and digits that `word` begins with, or null if it has no digit. */
 static const char *after_integer(const char *word)
 {
     word += *word == '-' || *word == '+';

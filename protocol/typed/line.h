@@ -9,11 +9,10 @@
  * erase all, and arrow and function keys leave no trace. Tabs become spaces. */
 char *cn_line_edit(struct cn_span keys, struct cn_buffer *text);
 
-/* Cuts the next word off the front of `*line`, or returns nullptr. Double quotes keep spaces in it.
- */
+/* Cuts the next word off the front of `*line`, or returns null. Double quotes keep spaces in it. */
 char *cn_line_word(char **line);
 
-/* Cuts off all that is left, or returns nullptr if that is nothing. */
+/* Cuts off all that is left, or returns null if that is nothing. */
 char *cn_line_rest(char **line);
 
 bool cn_word_is_integer(const char *word);
@@ -24,7 +23,7 @@ cJSON *cn_word_to_number(const char *word);
 /* Finds which of several words a misspelt one is nearest to. */
 struct cn_guess {
     const char *typed;
-    const char *best; /* nullptr while none is near. */
+    const char *best; /* Null while none is near. */
     size_t slips;
 };
 

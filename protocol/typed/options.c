@@ -57,7 +57,7 @@ static cJSON *read_columns(char *word)
 
 static const struct option {
     const char *name, *example;
-    cJSON *(*read)(char *word); /* Returns nullptr if the word has the wrong form. */
+    cJSON *(*read)(char *word); /* Returns null if the word has the wrong form. */
 } options[] = {
     {"classic", "classic (6 rows, 7 columns)", nullptr},
     {"open", "open (no turns)", nullptr},

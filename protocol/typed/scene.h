@@ -12,7 +12,7 @@ struct cn_scene {
     bool is_parting;   /* The viewer will type no more. */
 };
 
-/* Such as "(O) bob", or "(X) You". `name` may be nullptr, if it is no longer known. */
+/* Such as "(O) bob", or "(X) You". `name` may be null, if it is no longer known. */
 struct cn_phrase cn_scene_name(const struct cn_scene *scene, uint32_t player, const char *name);
 
 /* The same, for whoever had that seat at event `seq`. */

@@ -14,7 +14,7 @@ struct cn_screen {
     struct cn_buffer *out;
     bool wants_crlf;
     bool has_color;
-    const char *heading; /* A room to be named before the next line, if there is one. Or nullptr. */
+    const char *heading; /* A room to be named before the next line, if there is one. Or null. */
 };
 
 /* A short text, returned by value. */
@@ -41,8 +41,8 @@ void cn_screen_chat(struct cn_screen *screen, const char *speaker, const char *t
 /* The most columns that a terminal may give the text. They differ over symbols. */
 size_t cn_text_columns(const char *text);
 
-/* A name as it is shown: quoted unless it is a plain word or two, and cut to about `columns_max`.
- */
+/* A name as it is shown: quoted unless it is a plain word or two, and cut to
+ * about `columns_max`. */
 struct cn_phrase cn_show_name(const char *name, size_t columns_max);
 
 /* A player's pieces: X, O, the other capitals, and from the 27th on, the player's number. */

@@ -6,8 +6,8 @@
 
 #include "core/base/memory.h"
 
-constexpr int WHOLE_ROWS_MAX =
-    15; /* A board up to this high is shown whole, if its width allows. */
+/* A board up to this high is shown whole, if its width allows. */
+constexpr int WHOLE_ROWS_MAX = 15;
 constexpr int ROWS_MAX = 12;
 constexpr int ROWS_MIN = 6;
 constexpr int ENDLESS_COLS = 19; /* -9 to 9 at first. */

@@ -7,7 +7,7 @@
 
 struct index_node {
     RB_ENTRY(index_node) link;
-    const char *key; /* Borrowed. nullptr while the node is in no index. */
+    const char *key; /* Borrowed. Null while the node is in no index. */
 };
 
 /* A zeroed index is empty and ready. */
@@ -16,7 +16,7 @@ RB_HEAD(index, index_node);
 void index_add(struct index *index, struct index_node *node, const char *new_key);
 void index_remove(struct index *index, struct index_node *node); /* Even if it is not there. */
 
-/* These return nullptr if there is none. */
+/* These return null if there is none. */
 struct index_node *index_find(struct index *index, const char *key);
 struct index_node *index_after(struct index *index, const char *key); /* "" for the first. */
 struct index_node *index_next(struct index_node *node);

@@ -12,7 +12,7 @@ struct hex_id secret_new_id();
 struct hex_id secret_fingerprint(const void *bytes, size_t size);
 struct cn_digest secret_new_salt();
 
-/* `salt` may be nullptr for a secret that is itself random. */
+/* `salt` may be null for a secret that is itself random. */
 struct cn_digest secret_hash(const char *secret, const struct cn_digest *salt);
 bool secret_equal(const struct cn_digest *a, const struct cn_digest *b); /* In constant time. */
 #endif

@@ -7,11 +7,11 @@
 #include "server/lobby/lobby.h"
 
 constexpr int THINK_MS_MAX = 170; /* Leaves a move time to be committed and sent within 200 ms. */
-constexpr int CLOCK_SHARE =
-    20; /* Of what is left on a running clock, or a quarter of a move's time. */
+/* Of what is left on a running clock, or a quarter of a move's time. */
+constexpr int CLOCK_SHARE = 20;
 
 struct bot_game {
-    struct table *table; /* nullptr if it went during a search. */
+    struct table *table; /* Null if it went during a search. */
     struct cn_mirror mirror;
     bool is_busy;
     uint32_t players[CN_SEATS_MAX];

@@ -19,7 +19,7 @@ void directory_remove(struct directory *directory, struct table *table);
 /* Follows a change in the room. A closed one gives up its name, and keeps its record. */
 void directory_update(struct directory *directory, struct table *table);
 
-/* These return nullptr if there is none. */
+/* These return null if there is none. */
 struct table *directory_find(struct directory *directory, const char *name);
 struct table *directory_find_record(struct directory *directory, const char *record);
 struct table *directory_next(struct directory *directory, const char *after_name);

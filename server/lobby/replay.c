@@ -6,7 +6,7 @@
 
 struct replay {
     struct lobby *lobby;
-    void (*wake)(void *owner); /* nullptr once the owner has gone. */
+    void (*wake)(void *owner); /* Null once the owner has gone. */
     void *owner;
     struct hex_id record;
     struct room_name room;

@@ -13,7 +13,7 @@ struct replay;
 
 struct replay *replay_create(struct lobby *lobby, const char *record, void (*wake)(void *owner),
                              void *owner);
-void replay_destroy(struct replay *replay); /* At any time. Accepts nullptr. */
+void replay_destroy(struct replay *replay); /* At any time. Accepts null. */
 
 /* The event is valid until the next call. */
 enum replay_step replay_next(struct replay *replay, struct cn_event *event,

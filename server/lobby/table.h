@@ -48,7 +48,7 @@ struct table {
     bool listing_changed;
     STAILQ_ENTRY(table) touched_link, batch_link;
 
-    struct account *maker; /* Pays for the room. nullptr if it was made elsewhere, or long ago. */
+    struct account *maker; /* Pays for the room. Null if it was made elsewhere, or long ago. */
     bool is_counted;
     uint32_t returns_without_space;
     size_t counted_bytes, counted_log_bytes;
@@ -69,13 +69,13 @@ struct table {
 
     struct cn_room room; /* Zeroed until it is made or fetched. */
     struct index_node by_name, by_record, in_listing;
-    struct queue_place *in_queue; /* nullptr unless it waits for matchmade players. */
+    struct queue_place *in_queue; /* Null unless it waits for matchmade players. */
     char name[];
 };
 
 struct table *table_create(struct lobby *lobby, const char *name);
 
-/* Counts the room against the limits, once, as it is made or loaded. `maker` may be nullptr. */
+/* Counts the room against the limits, once, as it is made or loaded. `maker` may be null. */
 void table_count_room(struct table *table, struct account *maker);
 
 void table_add_guest(struct table *table, struct guest *guest);

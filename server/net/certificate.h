@@ -7,7 +7,7 @@ struct certificate;
 
 /* Keeps the paths. Exits with the reason if the files will not do. */
 struct certificate *certificate_create(const char *chain_path, const char *key_path);
-void certificate_destroy(struct certificate *certificate); /* Accepts nullptr. */
+void certificate_destroy(struct certificate *certificate); /* Accepts null. */
 
 /* Reads the files again, for handshakes to come. If they will not do, it logs why and goes on
  * with what it has. */

@@ -11,8 +11,8 @@
 
 constexpr int SOCKETS_MAX = 8;
 constexpr int ACCEPTS_PER_TURN = 64;
-constexpr int FREE_PORT_TRIES =
-    20;                      /* One that is free on the first address may be taken on the next. */
+/* One that is free on the first address may be taken on the next. */
+constexpr int FREE_PORT_TRIES = 20;
 constexpr int REST_MS = 100; /* After running out of descriptors. */
 /* A peer that has vanished is noticed after a minute. */
 constexpr int KEEPALIVE_IDLE_S = 30;

@@ -4,7 +4,7 @@
 #include <uv.h>
 
 struct listen_plan {
-    const char *host; /* nullptr for both loopback addresses. */
+    const char *host; /* Null for both loopback addresses. */
     uint16_t port;    /* 0 for any that is free. */
     const char *flag; /* That sets the port, for when it is taken. */
     const char *scheme;
@@ -18,8 +18,7 @@ struct listener;
 /* Binds every address of the host on one port, or else says why not and exits. Nothing is accepted
  * until the loop runs. */
 struct listener *listener_create(uv_loop_t *loop, const struct listen_plan *plan);
-void listener_destroy(
-    struct listener *listener); /* Accepts nullptr. The loop must run once more. */
+void listener_destroy(struct listener *listener); /* Accepts null. The loop must run once more. */
 
 uint16_t listener_port(const struct listener *listener);
 void listener_announce(const struct listener *listener); /* Prints a line for each address. */

@@ -15,11 +15,11 @@ union ip_address {
 union ip_address ip_address_copy(const struct sockaddr *address);
 
 struct newcomer {
-    struct context *context; /* nullptr unless it is counted. */
-    struct account *account; /* nullptr while a proxy has yet to say whose it is. */
+    struct context *context; /* Null unless it is counted. */
+    struct account *account; /* Null while a proxy has yet to say whose it is. */
 };
 
-/* Counts it for `client`, which may be nullptr. A few are let in over the limits, so that they can
+/* Counts it for `client`, which may be null. A few are let in over the limits, so that they can
  * be told why they may not stay. Past those, this returns false. */
 bool newcomer_admit(struct newcomer *newcomer, struct context *context,
                     const struct sockaddr *client);

@@ -17,7 +17,7 @@ struct tls_server *tls_server_create(uv_loop_t *loop, struct hub *hub,
 /* A listener's `accepted`, with a struct tls_server as its owner. */
 void tls_accept(void *owner, int fd, const struct sockaddr *peer);
 
-/* Drops unfinished handshakes. Sessions are the hub's to end. Accepts nullptr. */
+/* Drops unfinished handshakes. Sessions are the hub's to end. Accepts null. */
 void tls_server_stop(struct tls_server *server);
-void tls_server_destroy(struct tls_server *server); /* Once the loop has ended. Accepts nullptr. */
+void tls_server_destroy(struct tls_server *server); /* Once the loop has ended. Accepts null. */
 #endif

@@ -9,12 +9,12 @@
 constexpr int TIMERS_PER_TURN = 256;
 constexpr int BYTES_PER_TURN = 512 << 10;
 constexpr size_t WRITE_BYTES_MAX = 128 << 10;
-constexpr size_t WRITE_BYTES_MIN =
-    8 << 10; /* For one who cannot wait, once the turn's bytes are spent. */
+/* For one who cannot wait, once the turn's bytes are spent. */
+constexpr size_t WRITE_BYTES_MIN = 8 << 10;
 constexpr int UNHURRIED_WRITES_PER_TURN = 16;
 constexpr int OVERDUE_WRITES_PER_TURN = 64;
-constexpr int OVERDUE_WRITES_PER_ARRIVAL =
-    8;                               /* On top, so that they keep up when turns are long. */
+/* On top, so that they keep up when turns are long. */
+constexpr int OVERDUE_WRITES_PER_ARRIVAL = 8;
 constexpr int UNHURRIED_MS_MAX = 30; /* Leaves time to serve a long queue within 50 ms. */
 
 constexpr int READS_PER_SERVING = 32;

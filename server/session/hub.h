@@ -45,7 +45,7 @@ struct hub {
     struct timer drain_deadline;
 };
 
-/* Takes over the store, and restores its rooms. `password` may be nullptr. */
+/* Takes over the store, and restores its rooms. `password` may be null. */
 void hub_init(struct hub *hub, struct context *context, struct store *store,
               struct thinker *thinker, const char *password);
 void hub_finish(struct hub *hub); /* Once every session is destroyed. */
@@ -62,8 +62,7 @@ void hub_note_read(struct hub *hub);
 void hub_drain(struct hub *hub);
 bool hub_is_drained(const struct hub *hub);
 
-/* Whether `password`, which may be nullptr, opens the server. Wrong ones count against `account`.
- */
+/* Whether `password`, which may be null, opens the server. Wrong ones count against `account`. */
 bool hub_admits(struct hub *hub, struct account *account, const char *password,
                 struct cn_refusal *refusal);
 

@@ -5,8 +5,8 @@
 #include "server/session/task.h"
 
 constexpr size_t SHORT_INPUT_BYTES_MAX = 256; /* A request or two, as against a flood. */
-constexpr int EFFORT_MIN =
-    16; /* What a session may do with short input, however busy the server is. */
+/* What a session may do with short input, however busy the server is. */
+constexpr int EFFORT_MIN = 16;
 constexpr size_t UNREAD_BYTES_MAX = 32 << 10; /* At this, reading stops. */
 
 static size_t unread_size(const struct session *session)

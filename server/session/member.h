@@ -23,9 +23,9 @@ struct member {
     enum cn_error eviction;
     uint32_t references : 30;
     bool made_room : 1, has_news : 1;
-    char *spectator_name; /* Or nullptr. */
+    char *spectator_name; /* Or null. */
     struct allowance chats, offers;
-    void *voice_state; /* One block, or nullptr. It is freed with the member. */
+    void *voice_state; /* One block, or null. It is freed with the member. */
 
     struct index_node by_room; /* In the session's index while requests can name the room. */
     TAILQ_ENTRY(member) link, news_link;
@@ -42,7 +42,7 @@ void member_open(struct member *member);     /* Its `joined` has been sent. */
 void member_withdraw(struct member *member); /* Requests can no longer name its room. */
 void member_stop_after(struct member *member, uint64_t seq);
 
-/* The member in that room, or with nullptr, in the session's only room. */
+/* The member in that room, or with null, in the session's only room. */
 struct member *member_find(struct session *session, const char *room, enum cn_error *error);
 
 void member_note_news(struct member *member);

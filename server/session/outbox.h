@@ -21,7 +21,7 @@ struct reply {
     TAILQ_ENTRY(reply) link;
     enum gate gate;
     uint32_t size;
-    char *text; /* nullptr if it only keeps later replies in order. */
+    char *text; /* Null if it only keeps later replies in order. */
     union {
         struct task *task;
         struct member *member;
@@ -42,8 +42,7 @@ void outbox_clear(struct session *session);
 /* Keeps the next place, for the answer to a task. */
 struct reply *outbox_reserve(struct session *session, struct task *task);
 
-/* Fills a reserved place, which the caller must then forget. `member` may be nullptr for GATE_NONE.
- */
+/* Fills a reserved place, which the caller must then forget. `member` may be null for GATE_NONE. */
 void outbox_settle(struct session *session, struct reply *reply, struct cn_span text,
                    enum gate gate, struct member *member, uint64_t seq);
 

@@ -5,7 +5,7 @@
 
 void play_begin(struct task *task); /* Takes over the task. */
 
-/* A connection is gone or going, so its seat is held or freed as the rules say. `member` is nullptr
+/* A connection is gone or going, so its seat is held or freed as the rules say. `member` is null
  * if it went before it could be told of the seat. */
 void play_lose(struct table *table, uint32_t player, uint64_t ticket, struct member *member);
 #endif

@@ -30,7 +30,7 @@ struct session {
     bool has_chosen_voice;
     bool is_admitted; /* It gave the server's password, or none is needed. */
     uint32_t timeout_ms;
-    char *name; /* From `hello`, or nullptr. */
+    char *name; /* From `hello`, or null. */
 
     struct cn_framer framer;
     struct cn_buffer unread;

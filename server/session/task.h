@@ -5,7 +5,7 @@
 #include "server/session/outbox.h"
 
 struct task {
-    struct session *session; /* nullptr if that went while the store had the task. */
+    struct session *session; /* Null if that went while the store had the task. */
     struct reply *reply;
     struct cn_request request;
     union {

@@ -19,7 +19,7 @@ struct transport {
     void (*close)(void *link);
 };
 
-/* Never nullptr. If the server is full, the session says so and closes. */
+/* Never null. If the server is full, the session says so and closes. */
 struct session *session_create(struct hub *hub, const struct transport *transport, void *link,
                                const struct sockaddr *peer);
 void session_destroy(struct session *session); /* When the connection is gone, for any reason. */

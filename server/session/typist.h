@@ -23,7 +23,7 @@ void typist_destroy(struct typist *typist);
 struct cn_screen typist_screen(const struct typist *typist, struct cn_buffer *out);
 void typist_send(struct typist *typist, struct cn_buffer *words); /* And frees them. */
 
-struct member *typist_member(const struct typist *typist, const char *room); /* Or nullptr. */
+struct member *typist_member(const struct typist *typist, const char *room); /* Or null. */
 void typist_turn_to(struct typist *typist, const struct member *member);
 
 /* As in struct voice. */

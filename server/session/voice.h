@@ -16,7 +16,7 @@ struct voice {
     /* Tells the durable event that follows the member's cursor, and moves the cursor past it. */
     void (*tell)(struct member *member, struct cn_buffer *out);
 
-    /* The rest may be nullptr. */
+    /* The rest may be null. */
 
     /* The member has been told all that there is for now, or all that it ever will be. */
     void (*caught_up)(struct member *member, struct cn_buffer *out);

@@ -30,8 +30,7 @@ bool file_settle(struct archive_file *file);
 /* Call after each write, with what file_settle() said of it. */
 void file_adapt_to_space(struct archive_file *file, bool was_written);
 
-/* `sql` must be a literal. The numbers are bound to its first parameters. nullptr after a failure.
- */
+/* `sql` must be a literal. The numbers are bound to its first parameters. Null after a failure. */
 sqlite3_stmt *file_prepare(struct archive_file *file, const char *sql, const int64_t *numbers,
                            size_t count);
 #define FILE_PREPARE(file, sql, ...) \

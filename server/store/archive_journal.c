@@ -110,7 +110,7 @@ static void recover_live_rooms(struct recovery *recovery)
     }
 }
 
-/* nullptr if the room has closed and been folded. */
+/* Null if the room has closed and been folded. */
 static struct tail *find_owner(struct recovery *recovery, const struct run *run)
 {
     int64_t **number = tfind(&run->room, &recovery->tails_by_number, compare_numbers);

@@ -1,8 +1,8 @@
 /* Logs cut into pages of one size, so that an offset tells which row holds it. */
 #include "server/store/archive_state.h"
 
-constexpr size_t PAGE_BYTES =
-    1000; /* Four fill one of SQLite's own, and the last is cheap to write again. */
+/* Four fill one of SQLite's own, and the last is cheap to write again. */
+constexpr size_t PAGE_BYTES = 1000;
 constexpr int PAGES_PER_ROOM = 1 << 26;
 
 static int64_t page_id(int64_t room, size_t offset)

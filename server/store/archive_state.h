@@ -44,8 +44,8 @@ struct archive {
 /* archive_tails.c */
 struct tail *tail_create(struct archive *archive, int64_t number, const char *record);
 void tail_destroy(struct archive *archive, struct tail *tail);
-struct tail *tail_find(struct archive *archive, const char *record); /* Or nullptr. */
-struct tail *tail_of(struct index_node *node);                       /* nullptr for nullptr. */
+struct tail *tail_find(struct archive *archive, const char *record); /* Or null. */
+struct tail *tail_of(struct index_node *node);                       /* Null for null. */
 size_t tail_log_size(const struct tail *tail);
 
 /* For bytes of the row at the journal's end. */

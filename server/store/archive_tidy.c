@@ -1,8 +1,8 @@
 /* Upkeep: folding the journal into pages, and deleting old records. */
 #include "server/store/archive_state.h"
 
-constexpr int64_t JOURNAL_BYTES_MAX =
-    4 << 20; /* Folding less often costs less, but start-up reads it all. */
+/* Folding less often costs less, but start-up reads it all. */
+constexpr int64_t JOURNAL_BYTES_MAX = 4 << 20;
 constexpr int CLOSED_ROOMS_MAX = 128; /* Closed rooms wait for company, to share a transaction. */
 
 /* A step's effort is counted in bytes, with a charge for each room. */

@@ -94,7 +94,7 @@ struct store_ops {
     /* Answers every query, and frees the store, perhaps on a later turn of the loop. */
     void (*close)(struct store *store);
 
-    /* nullptr unless it is shared. They answer as lobby_list() and lobby_match() do. */
+    /* Null unless it is shared. They answer as lobby_list() and lobby_match() do. */
     void (*list)(struct store *store, const char *after, uint32_t limit, struct store_query *query);
     void (*match)(struct store *store, const char *queue, const char *after, const char *proposal,
                   uint32_t seats, struct store_query *query);

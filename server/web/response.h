@@ -9,7 +9,7 @@
 struct response {
     int status;
     const char *type;
-    const char *headers; /* Further lines, each with its CR LF, or nullptr. */
+    const char *headers; /* Further lines, each with its CR LF, or null. */
     bool may_be_cached;
 };
 
@@ -18,7 +18,7 @@ void response_begin(struct cn_buffer *out, const struct response *response);
 
 void respond(struct link *link, const struct response *response, struct cn_span body);
 
-/* With one line of plain text as the body. `headers` may be nullptr. */
+/* With one line of plain text as the body. `headers` may be null. */
 [[gnu::format(printf, 4, 5)]]
 void respond_saying(struct link *link, int status, const char *headers, const char *format, ...);
 

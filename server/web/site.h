@@ -10,8 +10,8 @@ constexpr size_t SITE_NAME_BYTES_MAX = 300;
 constexpr int SITE_PUBLIC_NAMES_MAX = 16;
 
 struct site {
-    const char *listen_host;         /* As given to --host, or nullptr. */
-    struct certificate *certificate; /* Or nullptr. */
+    const char *listen_host;         /* As given to --host, or null. */
+    struct certificate *certificate; /* Or null. */
     const char *public_names[SITE_PUBLIC_NAMES_MAX];
     size_t public_name_count;
 };

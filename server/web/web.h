@@ -16,7 +16,7 @@ struct web *web_create(uv_loop_t *loop, struct hub *hub, const struct site *site
 /* A listener's `accepted`, with a struct web as its owner. */
 void web_accept(void *owner, int fd, const struct sockaddr *peer);
 
-/* The three steps of shutting down. Each accepts nullptr. */
+/* The three steps of shutting down. Each accepts null. */
 void web_stop(struct web *web);    /* Drops all but WebSockets, which are the hub's to end. */
 void web_close(struct web *web);   /* Once the hub is drained: lets the loop end. */
 void web_destroy(struct web *web); /* Once it has ended. */

@@ -4,7 +4,7 @@
 #include "server/web/link.h"
 
 struct websocket *websocket_create(struct link *link);
-void websocket_destroy(struct websocket *websocket); /* Accepts nullptr. */
+void websocket_destroy(struct websocket *websocket); /* Accepts null. */
 
 void websocket_receive(struct websocket *websocket, struct cn_span piece);
 void websocket_writable(struct websocket *websocket);

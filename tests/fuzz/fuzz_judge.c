@@ -1,5 +1,5 @@
-/* Any input must get the same answers however it is cut into reads, and errors that are plain text.
- */
+/* Any input must get the same answers however it is cut into reads, and errors that are
+ * plain text. */
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>

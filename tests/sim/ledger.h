@@ -26,10 +26,10 @@ struct ledger {
 
 void ledger_finish(struct ledger *ledger);
 
-/* The bytes must be whole events that can follow. With nullptr, they begin a new record. */
+/* The bytes must be whole events that can follow. With null, they begin a new record. */
 struct record *ledger_append(struct record *record, struct cn_span bytes);
 
-/* These return nullptr if there is none. */
+/* These return null if there is none. */
 struct record *ledger_find(const char *id);
 struct record *ledger_find_live(const char *name);
 struct record *ledger_next_live(const char *after_name);

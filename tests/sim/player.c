@@ -9,7 +9,7 @@ constexpr int FLOOD_MOVES_MAX = 8000;
 /* A request in the making. */
 struct draft {
     struct wire *wire;
-    const struct membership *membership; /* The room that it is about, or nullptr. */
+    const struct membership *membership; /* The room that it is about, or null. */
     struct asked asked;
     struct cn_buffer members;
 };

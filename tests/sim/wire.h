@@ -11,7 +11,7 @@ enum wire_kind {
 };
 
 struct wire {
-    struct node *node; /* nullptr while it is not connected. */
+    struct node *node; /* Null while it is not connected. */
     struct session *session;
     enum wire_kind kind;
     struct cn_buffer unsent;

@@ -15,7 +15,7 @@ struct asked {
     int64_t col;
     uint64_t since;
     size_t chat;
-    const struct record *replayed; /* nullptr for an id that no room has. */
+    const struct record *replayed; /* Null for an id that no room has. */
 
     /* The rest is the witness's. */
     int64_t id;

@@ -20,7 +20,7 @@ constexpr int WIRES_MAX = 12;
 struct weather {
     bool is_shared;
     uint32_t node_count, wire_count, room_count;
-    const char *password; /* Or nullptr. */
+    const char *password; /* Or null. */
     struct limits limits;
     uint32_t blocking_odds, flood_odds, commit_failure_odds;
     uint32_t whim_odds; /* That a player does something other than wait for its turn. */

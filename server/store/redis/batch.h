@@ -6,7 +6,7 @@
 
 /* It keeps what is needed to send it again. Zeroed, it is empty and ready. */
 struct redis_batch {
-    struct store_item *items; /* nullptr unless it awaits its outcome. */
+    struct store_item *items; /* Null unless it awaits its outcome. */
     size_t count;
     struct cn_buffer packed, scratch;
     struct redis_command names;

@@ -14,7 +14,7 @@ struct redis_client {
     void (*ready)(struct redis_client *client);
     void (*lost)(struct redis_client *client, const char *reason); /* It must then be closed. */
 
-    struct redis_link *link; /* nullptr while it is closed. */
+    struct redis_link *link; /* Null while it is closed. */
     size_t settings_checked, scripts_loaded;
     char digests[SCRIPT_COUNT][SCRIPT_DIGEST_LENGTH + 1];
 };

@@ -18,7 +18,7 @@ struct redis_link_listener {
 
 /* What to do with a command's reply. Every field is optional. */
 struct redis_handler {
-    /* `reply` is never an error. It is nullptr if the link closed first: the command may or may not
+    /* `reply` is never an error. It is null if the link closed first: the command may or may not
      * have run. */
     void (*done)(void *data, const redisReply *reply);
     void *data;
@@ -39,16 +39,16 @@ void redis_command_add_number(struct redis_command *command, int64_t number);
 struct redis_link *redis_link_open(uv_loop_t *loop, const struct redis_url *url,
                                    const struct redis_link_listener *listener, void *owner);
 
-/* At any time. Accepts nullptr. The loop must then run once more. */
+/* At any time. Accepts null. The loop must then run once more. */
 void redis_link_close(struct redis_link *link);
 
-/* Gives every handler that still waits its nullptr now. The commands are sent all the same. */
+/* Gives every handler that still waits its null now. The commands are sent all the same. */
 void redis_link_abandon_replies(struct redis_link *link);
 
 /* Neither calls back before it returns. The first frees the command. */
 void redis_link_send(struct redis_link *link, struct redis_command *command,
                      struct redis_handler handler);
-void redis_link_say(struct redis_link *link, const char *const words[], /* Up to a nullptr. */
+void redis_link_say(struct redis_link *link, const char *const words[], /* Up to a null. */
                     struct redis_handler handler);
 
 static inline struct cn_span redis_span(const redisReply *reply)

@@ -1,5 +1,5 @@
-/* What the parts of the Redis store share: this node's connections, and its place in the cluster.
- */
+/* What the parts of the Redis store share: this node's connections, and its place in
+ * the cluster. */
 #ifndef SERVER_STORE_REDIS_NODE_H
 #define SERVER_STORE_REDIS_NODE_H
 #include "core/base/memory.h"

@@ -8,7 +8,7 @@ struct redis_url {
     char *shown; /* The host and port, which are safe to print. */
 };
 
-/* Returns nullptr, or else what is wrong, in words that never quote `text`. With no password in the
+/* Returns null, or else what is wrong, in words that never quote `text`. With no password in the
  * URL, that in $REDISCLI_AUTH is used. Finish the URL either way. */
 const char *redis_url_parse(struct redis_url *url, const char *text);
 void redis_url_finish(struct redis_url *url);

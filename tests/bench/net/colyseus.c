@@ -9,8 +9,7 @@
 #define JOIN_ROOM "\012"
 #define ROOM_DATA "\015"
 
-/* Posts on one kept-alive connection, and waits. Returns the reply's JSON, or nullptr on failure.
- */
+/* Posts on one kept-alive connection, and waits. Returns the reply's JSON, or null on failure. */
 static cJSON *post(struct cn_member *member, const char *path, const char *body)
 {
     static int fd = -1;
