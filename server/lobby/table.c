@@ -182,6 +182,12 @@ const struct cn_room *table_durable_room(struct table *table)
     return table->durable.seq == table->room.seq ? &table->room : &confirmed_mirror(table)->room;
 }
 
+/* An invitation keeps its rules while whoever sent it reconnects. */
+static bool awaits_inviter(const struct table *table)
+{
+    return table->room.game == 0 && table->lost_at_ms;
+}
+
 /* When the room closes for want of members, as things stand. */
 static int64_t vacancy_ends_ms(const struct table *table)
 {
@@ -190,9 +196,7 @@ static int64_t vacancy_ends_ms(const struct table *table)
     if (room->charter.rules.mode == CN_MODE_OPEN) return CN_NEVER;
     for (uint32_t i = 0; i < room->seat_count; i++)
         if (!room->seats[i].holder.bot) return CN_NEVER;
-    /* An invitation keeps its rules while whoever sent it reconnects. */
-    return room->game == 0 && table->lost_at_ms ? table->lost_at_ms + room->charter.rules.grace_ms
-                                                : 0;
+    return awaits_inviter(table) ? table->lost_at_ms + room->charter.rules.grace_ms : 0;
 }
 
 static int64_t deadline_ms(const struct table *table)
@@ -369,6 +373,12 @@ static int64_t unattended_deadline_ms(const struct table *table)
     return deadline_ms(table);
 }
 
+static enum store_presence presence_to_tell(const struct table *table)
+{
+    if (!table->present && !awaits_inviter(table)) return STORE_DESERTED;
+    return table->may_seem_deserted ? STORE_PEOPLED : STORE_AS_BEFORE;
+}
+
 bool table_fill_item(struct table *table, struct store_item *item)
 {
     *item = (struct store_item){
@@ -388,6 +398,8 @@ bool table_fill_item(struct table *table, struct store_item *item)
         item->listing_changed = table->listing_changed;
         item->needs_solitude = table->closed_as_vacant && table->durable.seq < table->log.seq;
         item->insists = table->command_count;
+        item->presence = presence_to_tell(table);
+        if (item->presence == STORE_DESERTED) table->may_seem_deserted = true;
         table->listing_changed = false;
         table->sent = cn_log_end(&table->log);
         table->commands_sent = table->command_count;
@@ -486,6 +498,7 @@ void table_take_outcome(struct table *table, const struct store_item *item)
     } else if (item->verb == STORE_FETCH) {
         take_fetched(table, item);
     } else {
+        if (item->presence == STORE_PEOPLED) table->may_seem_deserted = false;
         advance_durable(table, table->sent, table->commands_sent);
     }
 }

@@ -63,7 +63,8 @@ struct table {
     size_t heard_size;      /* The log is known to be this long. */
     int64_t imported_at_ms; /* Its clocks and graces started afresh then. */
     bool is_catching_up;
-    bool is_crowded; /* Another node has members. */
+    bool is_crowded;        /* Another node has members. */
+    bool may_seem_deserted; /* To the store. */
     bool closed_as_vacant;
     bool has_seats_to_check;
 

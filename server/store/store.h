@@ -21,9 +21,13 @@ enum store_verb {
 enum store_outcome {
     STORE_DONE,
     STORE_BEHIND,   /* Another node wrote first, or is next in line. */
-    STORE_CROWDED,  /* The append needed solitude, and another node follows the room. */
+    STORE_CROWDED,  /* The append needed solitude, and another node has members. */
     STORE_DIVERGED, /* The stored log does not have the bytes before `offset`. */
 };
+
+/* A node follows a room until some time after its last member has gone. So that this does not keep
+ * the room open, an append also says when the members go, and when some come again. */
+enum store_presence : uint8_t { STORE_AS_BEFORE, STORE_DESERTED, STORE_PEOPLED };
 
 struct store_item {
     void *owner;
@@ -39,6 +43,7 @@ struct store_item {
     bool listing_changed;
     bool needs_solitude; /* It closes a room that has no members here. */
     bool insists;        /* If it is behind, it will be back, and wants a place in line. */
+    enum store_presence presence;
     int64_t deadline_ms;
     int64_t lost_at_ms;     /* When the last member was lost: left by a release, for a fetch. */
     int64_t imported_at_ms; /* Given by a fetch, if the room came from a single server. */

@@ -364,3 +364,34 @@ def test_a_redis_that_has_gone_backwards_is_reported(cluster, redis, has_backup,
         eventually(lambda: "room r may have gone backwards" in cluster.stderr)
     else:
         returning.refused("no_such_room", "join", room="r", token=ann.token)
+
+
+def match_deserted_on(here, there):
+    """Returns Bob, who is `there`. Ann has left, but `here` follows the room to tell her all."""
+    ann = here.connect(receive_buffer=4096).join("r", rules={"n": 3})
+    bob = there.connect().join("r")
+    for _ in range(50):  # More than the kernel will hold for Ann, who reads none of it.
+        for _ in range(100):
+            bob.send("chat", text="😀" * 500)
+        bob.ask("ping")
+    ann.send("leave")
+    bob.until("player", player=1, status="left")
+    return bob
+
+
+def test_the_last_to_leave_closes_a_room_that_another_node_still_follows(cluster):
+    here, there = cluster.nodes
+    bob = match_deserted_on(here, there)
+    old_record = bob.record
+    with stopped(here):
+        bob.ok("leave")
+        assert bob.join("r").record != old_record
+    assert redis_cli(cluster.redis, "KEYS", KEY + "deserted:*") == ""
+
+
+def test_a_spectator_who_comes_to_a_deserted_node_keeps_the_room_open(cluster):
+    here, there = cluster.nodes
+    bob = match_deserted_on(here, there)
+    spectator = here.connect().watch("r")
+    bob.ok("leave")
+    assert bob.join("r").record == spectator.record

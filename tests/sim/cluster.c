@@ -44,6 +44,7 @@ static void unfollow(struct record *record, uint64_t number, int64_t due_ms, int
         record->lost_at_ms = lost_at_ms;
     }
     record->followers &= ~bit(number);
+    record->deserters &= ~bit(number);
 }
 
 static void publish(const struct fake_store *author, const struct record *record, size_t offset)
@@ -68,8 +69,10 @@ static enum store_outcome append(struct fake_store *store, const struct parcel *
     }
     /* Followers go by the room's name, which may have passed to another record. */
     const struct record *named = ledger_find_live(parcel->name.text);
-    if (item->needs_solitude && named && named->followers & ~bit(store->number))
+    if (item->needs_solitude && named && named->followers & ~named->deserters & ~bit(store->number))
         return STORE_CROWDED;
+    if (record && item->presence == STORE_DESERTED) record->deserters |= bit(store->number);
+    if (record && item->presence == STORE_PEOPLED) record->deserters &= ~bit(store->number);
     if (parcel->bytes.size == 0) return STORE_DONE;
 
     record = ledger_append(record, (struct cn_span){parcel->bytes.data, parcel->bytes.size});
@@ -84,6 +87,7 @@ static void fetch(const struct fake_store *store, struct parcel *parcel, struct 
 {
     struct store_item *item = parcel->item;
     follow(record, store->number);
+    if (item->offset == 0) record->deserters &= ~bit(store->number);
     size_t left = record->log.bytes.size - item->offset;
     size_t size_max = one_in(2) ? FETCH_BYTES_SHORT : STORE_READ_BYTES;
     size_t size = CN_MIN(left, size_max);

@@ -13,6 +13,7 @@ struct record {
 
     /* In a cluster. */
     uint64_t followers; /* A bit for each node's number. */
+    uint64_t deserters; /* Those of them that have no member left. */
     int64_t due_ms, lost_at_ms;
 };
 

@@ -7,7 +7,7 @@
 #include "protocol/json_write.h"
 #include "protocol/reply.h"
 
-constexpr size_t FLAG_BYTES = 3;
+constexpr size_t FLAG_BYTES = 4;
 constexpr int DIGITS_MAX = 20;
 constexpr size_t TAIL_BYTES = 24; /* Of the log so far, which the stored one must end with. */
 constexpr size_t BYTES_KEPT = 1 << 20;
@@ -67,7 +67,7 @@ static void pack_item(struct redis_batch *batch, const struct store_item *item)
     const char *tail = tail_size ? item->log->bytes.data + tail_offset : "";
 
     const char flags[FLAG_BYTES] = {(char)item->verb, (char)item->insists,
-                                    (char)item->needs_solitude};
+                                    (char)item->needs_solitude, (char)item->presence};
     cn_buffer_add(out, flags, sizeof flags);
     pack_digits(out, (int64_t)tail_offset);
     pack_span(out, (struct cn_span){tail, tail_size});

@@ -8,6 +8,7 @@ local known_pause_ms, keep_ms, items = tonumber(ARGV[4]), tonumber(ARGV[5]), ARG
 local FIRST_NAME = 7 -- The rest of ARGV names each item's room.
 
 local APPEND, FETCH = 0, 1
+local AS_BEFORE, NOW_DESERTED = 0, 1
 local DONE, BEHIND, CROWDED, DIVERGED = 'D', 'B', 'C', 'X'
 local PIECE_BYTES, REPLY_BYTES = 128 * 1024, 4 * 1024 * 1024
 local TURN_MS = 500   -- How long a line waits for the node at its head.
@@ -70,6 +71,19 @@ local function follow(name, followers)
     call('ZREM', DUE, name)
 end
 
+local function note_presence(name, record, presence)
+    if is_live(name, record) and call('SISMEMBER', FOLLOWING .. node, name) == 1 then
+        call(presence == NOW_DESERTED and 'SADD' or 'SREM', DESERTED .. node, name)
+    end
+end
+
+local function has_members_elsewhere(name, followers)
+    for _, follower in ipairs(words_of(followers, node)) do
+        if call('SISMEMBER', DESERTED .. follower, name) == 0 then return true end
+    end
+    return false
+end
+
 local function release(name, deadline_ms, lost_at_ms)
     if not unfollow(node, name) then return end
     call('ZADD', DUE, deadline_ms, name)
@@ -80,6 +94,7 @@ end
 local function close(name, record)
     for _, follower in ipairs(words_of(call('HGET', FOLLOWERS, name))) do
         call('SREM', FOLLOWING .. follower, name)
+        call('SREM', DESERTED .. follower, name)
     end
     for _, key in ipairs({RECORDS, FOLLOWERS, LINES, LOST_AT, IMPORTED_AT}) do
         call('HDEL', key, name)
@@ -99,7 +114,10 @@ end
 
 local function fetch(name, record, offset, followers)
     local live_record = call('HGET', RECORDS, name)
-    if offset == 0 then record = live_record end
+    if offset == 0 then
+        record = live_record
+        call('SREM', DESERTED .. node, name) -- The node starts afresh.
+    end
     if not record then
         reply[#reply + 1] = {'', 0, 0, 0}
         return
@@ -162,9 +180,9 @@ local position = 1
 -- Does the item at `position`. If it was done before, `earlier` is the outcome that it had.
 local function do_item(name, followers, line, earlier)
     local start = position
-    local verb, insists, needs_solitude, tail_offset, tail, extra, record, offset, bytes, _
-    verb, insists, needs_solitude, tail_offset, tail, extra, _, record, offset, bytes, position =
-        struct.unpack('<BBBsI4c0I4c0sssI4c0', items, start)
+    local verb, insists, needs_solitude, presence, tail_offset, tail, extra, record, offset, bytes, _
+    verb, insists, needs_solitude, presence, tail_offset, tail, extra, _, record, offset, bytes,
+        position = struct.unpack('<BBBBsI4c0I4c0sssI4c0', items, start)
     if earlier and verb ~= FETCH then return earlier end
 
     local log = LOG .. record
@@ -177,7 +195,8 @@ local function do_item(name, followers, line, earlier)
             if insists == 1 and (tail == '' or is_live(name, record)) then join_line(name, line) end
             return BEHIND
         end
-        if needs_solitude == 1 and followers and followers ~= node then return CROWDED end
+        if needs_solitude == 1 and has_members_elsewhere(name, followers) then return CROWDED end
+        if presence ~= AS_BEFORE then note_presence(name, record, presence) end
         if line then leave_line(name, line) end
         if bytes == '' then return DONE end
         call('APPEND', log, bytes)

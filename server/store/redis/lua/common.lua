@@ -16,6 +16,7 @@ local QUEUE = 'connectn:1:queue:'         -- .. rules: sorted set of rooms that 
 local PROPOSAL = 'connectn:1:proposal:'   -- .. rules: hash of a room that is about to be made
 local NODE = 'connectn:1:node:'           -- .. number: hash of its channel, batch and outcomes
 local FOLLOWING = 'connectn:1:following:' -- .. number: set of the rooms that a node holds
+local DESERTED = 'connectn:1:deserted:'   -- .. number: set of those where it has no member left
 local LEASES = 'connectn:1:leases'        -- sorted set: when each node will be taken for dead
 local PAUSES = 'connectn:1:pauses'        -- sorted set: times when no node served, by their ends
 local CLUSTER = 'connectn:1:cluster'      -- hash: newest_node, beat_at, paused_until, last_match
@@ -48,6 +49,7 @@ end
 -- True if that left the room with no follower: the caller must then see that it falls due.
 local function unfollow(node, name)
     call('SREM', FOLLOWING .. node, name)
+    call('SREM', DESERTED .. node, name)
     local others = words_of(call('HGET', FOLLOWERS, name), node)
     if #others > 0 then
         call('HSET', FOLLOWERS, name, table.concat(others, ' '))
