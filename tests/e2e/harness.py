@@ -347,10 +347,17 @@ class Redis(Process):
     def __init__(self, *flags):
         super().__init__()
         self.flags = [str(flag) for flag in flags]
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        # Bound but never listening, so that no other socket is given the port while Redis is down.
+        self._port_holder = socket.socket()
+        self._port_holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self._port_holder.bind(("127.0.0.1", 0))
+        self.port = self._port_holder.getsockname()[1]
         self.url = f"redis://127.0.0.1:{self.port}"
         self._log = self.folder / "redis.log"
+
+    def __exit__(self, *_):
+        with self._port_holder:
+            super().__exit__()
 
     @property
     def stderr(self):
