@@ -368,7 +368,7 @@ def test_a_redis_that_has_gone_backwards_is_reported(cluster, redis, has_backup,
 
 def match_deserted_on(here, there):
     """Returns Bob, who is `there`. Ann has left, but `here` follows the room to tell her all."""
-    ann = here.connect(receive_buffer=4096).join("r", rules={"n": 3})
+    ann = here.connect(receive_buffer=4096).join("r")
     bob = there.connect().join("r")
     for _ in range(50):  # More than the kernel will hold for Ann, who reads none of it.
         for _ in range(100):

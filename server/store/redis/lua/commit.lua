@@ -93,8 +93,7 @@ end
 
 local function close(name, record)
     for _, follower in ipairs(words_of(call('HGET', FOLLOWERS, name))) do
-        call('SREM', FOLLOWING .. follower, name)
-        call('SREM', DESERTED .. follower, name)
+        drop_from_sets(follower, name)
     end
     for _, key in ipairs({RECORDS, FOLLOWERS, LINES, LOST_AT, IMPORTED_AT}) do
         call('HDEL', key, name)

@@ -46,10 +46,14 @@ local function words_of(text, unwanted)
     return words
 end
 
--- True if that left the room with no follower: the caller must then see that it falls due.
-local function unfollow(node, name)
+local function drop_from_sets(node, name)
     call('SREM', FOLLOWING .. node, name)
     call('SREM', DESERTED .. node, name)
+end
+
+-- True if that left the room with no follower: the caller must then see that it falls due.
+local function unfollow(node, name)
+    drop_from_sets(node, name)
     local others = words_of(call('HGET', FOLLOWERS, name), node)
     if #others > 0 then
         call('HSET', FOLLOWERS, name, table.concat(others, ' '))
